@@ -1,0 +1,129 @@
+// Package trace holds playhead's nouns: a [Run] is made of [Call]s and of
+// terminal [Output], and a model call's bytes are read as [Turn]s and an
+// [Answer].
+//
+// It has no behaviour to speak of, and imports nothing of ours.
+package trace
+
+import "time"
+
+// A Run is one execution of an agent.
+type Run struct {
+	ID      string
+	Name    string // empty unless a person gave one
+	Kind    RunKind
+	Parent  string // the id of the run that this one replays
+	Command []string
+	Title   string // the start of the first prompt
+
+	Agent       Agent
+	Wiring      Wiring
+	Workspace   string // the folder that the agent started in
+	Home        string
+	StartCommit string // empty outside git, or before the first commit
+	EndCommit   string
+
+	Status   Status
+	Started  time.Time
+	Ended    time.Time // zero until the run has ended
+	ExitCode *int
+	Verdict  Verdict  // replays only
+	Findings []string // why a replay got its verdict, one line each
+	Problem  string   // why playhead stopped the run, or stopped recording it
+	Hosts    []Host   // what the agent reached, or tried to, without being recorded
+
+	Totals Totals
+}
+
+// RunKind says where a run's answers came from.
+type RunKind string
+
+// The kinds of run.
+const (
+	Record RunKind = "record"
+	Replay RunKind = "replay"
+)
+
+// Status says whether a run is over, and whether its recording is whole.
+type Status string
+
+// The statuses of a run.
+const (
+	Running     Status = "running"
+	Finished    Status = "finished"
+	Interrupted Status = "interrupted" // playhead was killed, or could no longer write
+)
+
+// A Verdict says how a replay compares with its recording.
+type Verdict string
+
+// The verdicts, from best to worst.
+const (
+	Identical Verdict = "identical"
+	Drifted   Verdict = "drifted"
+	Diverged  Verdict = "diverged"
+)
+
+// Agent identifies the program that ran.
+type Agent struct {
+	Name    string // claude, codex, gemini or opencode; empty for any other program
+	Path    string
+	Version string // empty when unknown
+}
+
+// Wiring is what a replay must know to start an agent as its recording did.
+type Wiring struct {
+	// Keys names the provider key variables that were set. Values are never kept.
+	Keys []string `json:"keys,omitempty"`
+	// Proxied names the providers that the agent reached by their real host
+	// name, through the proxy, and not through a base URL.
+	Proxied []string `json:"proxied,omitempty"`
+}
+
+// A Host is a destination whose traffic was not recorded.
+type Host struct {
+	Address     string `json:"address"` // host:port
+	Connections int    `json:"connections"`
+	Blocked     bool   `json:"blocked"`
+}
+
+// Totals sums a run's calls.
+type Totals struct {
+	Calls        int
+	InputTokens  int64
+	CachedTokens int64
+	OutputTokens int64
+	KnownCost    float64 // dollars, over the calls that have a cost
+	Priced       int     // calls that have a cost
+	Unpriced     int     // calls that were answered in full and have none
+}
+
+// Add counts one more call.
+func (t *Totals) Add(c Call) {
+	t.Calls++
+	t.InputTokens += orZero(c.Usage.Input)
+	t.CachedTokens += orZero(c.Usage.Cached)
+	t.OutputTokens += orZero(c.Usage.Output)
+	switch {
+	case c.Cost != nil:
+		t.Priced++
+		t.KnownCost += *c.Cost
+	case c.Kind == ModelCall && c.Complete() && c.Succeeded():
+		t.Unpriced++
+	}
+}
+
+// Cost returns the run's cost in dollars, or nil when it is unknown.
+func (t Totals) Cost() *float64 {
+	if t.Unpriced > 0 || t.Priced == 0 {
+		return nil
+	}
+	return &t.KnownCost
+}
+
+func orZero(n *int64) int64 {
+	if n == nil {
+		return 0
+	}
+	return *n
+}
