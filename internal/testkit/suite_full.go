@@ -1,0 +1,5 @@
+//go:build full
+
+package testkit
+
+const full = true
