@@ -1,0 +1,54 @@
+package store
+
+import (
+	"database/sql"
+	"database/sql/driver"
+	"strings"
+	"time"
+
+	"github.com/playhead/playhead/internal/trace"
+)
+
+const callColumns = `n, kind, role, follows, old_turns, provider, model, origin, method, path, status, stream, ending,
+	started, first_byte, duration, source, match, matched,
+	input_tokens, cached_tokens, output_tokens, cache_writes, long_cache_writes, reasoning, web_searches, cost`
+
+// callFields points at c's fields in the order of callColumns, to read or write them.
+func callFields(c *trace.Call) []any {
+	u := &c.Usage
+	return []any{
+		&c.N, &c.Kind, &c.Role, &c.Follows, &c.OldTurns, &c.Provider, &c.Model, &c.Origin, &c.Method, &c.Path,
+		&c.Status, &c.Stream, &c.Ending,
+		(*micros)(&c.Started), (*micros)(&c.FirstByte), (*micros)(&c.Duration), &c.Source, &c.Match, &c.Matched,
+		&u.Input, &u.Cached, &u.Output, &u.CacheWrites, &u.LongCacheWrites, &u.Reasoning, &u.WebSearches, &c.Cost,
+	}
+}
+
+func insertCallSQL() string {
+	return `INSERT INTO calls (run, manifest, ` + callColumns + `) VALUES (?, ?, ?` +
+		strings.Repeat(", ?", strings.Count(callColumns, ",")) + `)`
+}
+
+// Calls returns a run's calls in the order of their numbers.
+func (s *Store) Calls(runID string) ([]trace.Call, error) {
+	var calls []trace.Call
+	err := eachRow(s.db, func(rows *sql.Rows) error {
+		calls = append(calls, trace.Call{})
+		return rows.Scan(callFields(&calls[len(calls)-1])...)
+	}, `SELECT `+callColumns+` FROM calls WHERE run = (SELECT seq FROM runs WHERE id = ?) ORDER BY n`, runID)
+	return calls, err
+}
+
+// micros is a duration that is stored in microseconds.
+type micros time.Duration
+
+func (m *micros) Value() (driver.Value, error) { return time.Duration(*m).Microseconds(), nil }
+
+func (m *micros) Scan(stored any) error {
+	count, ok := stored.(int64)
+	if !ok {
+		return errDamaged
+	}
+	*m = micros(time.Duration(count) * time.Microsecond)
+	return nil
+}

@@ -1,0 +1,108 @@
+package store
+
+import (
+	"database/sql"
+	"fmt"
+)
+
+// A census finds out which chunks are in use, and how much room they take.
+type census struct {
+	chunks   map[int64]*countedChunk
+	lastCall int64 // the seq of the newest call that markNewCalls has seen
+}
+
+type countedChunk struct {
+	size  int64
+	names []int64 // the chunks that a group or a sliced chunk names
+	used  bool
+}
+
+// Rough costs of a row apart from its blob, with its index entry.
+const (
+	chunkOverhead = 96
+	callOverhead  = 200
+)
+
+// takeCensus lists the chunks that exist now, none of them marked.
+func takeCensus(q querier) (*census, error) {
+	c := &census{chunks: map[int64]*countedChunk{}}
+	return c, c.listChunks(q, `TRUE`)
+}
+
+func (c *census) listChunks(q querier, condition string, args ...any) error {
+	return eachRow(q, func(rows *sql.Rows) error {
+		var id int64
+		var counted countedChunk
+		var names cursor
+		if err := rows.Scan(&id, &counted.size, &names.rest); err != nil {
+			return err
+		}
+		if names.rest != nil {
+			counted.names = names.ids()
+		}
+		c.chunks[id] = &counted
+		return names.err
+	}, fmt.Sprintf(`SELECT id, length(data) + %d, iif(form IN (%d, %d), data, NULL) FROM chunks WHERE %s`,
+		chunkOverhead, sliced, group, condition), args...)
+}
+
+// markRun marks a run's chunks. It returns the room that the run takes beyond
+// what was marked before.
+func (c *census) markRun(q querier, id string) (int64, error) {
+	var own int64
+	err := q.QueryRow(`SELECT length(details) + (SELECT coalesce(sum(length(events)), 0) FROM output WHERE run = runs.seq)
+		FROM runs WHERE id = ?`, id).Scan(&own)
+	if err != nil {
+		return 0, err
+	}
+	size, _, err := c.markCalls(q, `run = (SELECT seq FROM runs WHERE id = ?)`, id)
+	return own + size, err
+}
+
+// markNewCalls marks the chunks of the calls that were added since it last ran.
+func (c *census) markNewCalls(q querier) error {
+	_, last, err := c.markCalls(q, `seq > ?`, c.lastCall)
+	c.lastCall = max(c.lastCall, last)
+	return err
+}
+
+func (c *census) markCalls(q querier, condition string, arg any) (size, lastCall int64, err error) {
+	err = eachRow(q, func(rows *sql.Rows) error {
+		var seq int64
+		var encoded []byte
+		if err := rows.Scan(&seq, &encoded); err != nil {
+			return err
+		}
+		m, err := decodeManifest(encoded)
+		if err != nil {
+			return err
+		}
+		added, err := c.mark(q, m.chunks())
+		size += added + int64(len(encoded)) + callOverhead
+		lastCall = max(lastCall, seq)
+		return err
+	}, `SELECT seq, manifest FROM calls WHERE `+condition, arg)
+	return size, lastCall, err
+}
+
+func (c *census) mark(q querier, ids []int64) (size int64, err error) {
+	for _, id := range ids {
+		if c.chunks[id] == nil {
+			// It is newer than the census, but may name older ones.
+			if err := c.listChunks(q, `id = ?`, id); err != nil {
+				return 0, err
+			}
+		}
+		counted := c.chunks[id]
+		if counted == nil || counted.used {
+			continue
+		}
+		counted.used = true
+		named, err := c.mark(q, counted.names)
+		if err != nil {
+			return 0, err
+		}
+		size += counted.size + named
+	}
+	return size, nil
+}

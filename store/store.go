@@ -1,0 +1,108 @@
+// Package store keeps a project's runs in SQLite.
+//
+// [Open] a store, [Store.Begin] a run to write it, and [Store.Read] one to get
+// its bytes back. Any number of processes can do so at once. A call is
+// committed whole or not at all, so a crash loses only the calls in flight.
+// docs/store.md describes the format.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+	_ "modernc.org/sqlite" // the driver
+)
+
+// busyTimeout is how long a write waits for another process's.
+const busyTimeout = time.Minute
+
+// A Store is one project's recordings. It is safe for concurrent use.
+type Store struct {
+	dir     string
+	db      *sql.DB
+	decoder func() (*zstd.Decoder, error)
+}
+
+// Open opens the store in dir, creating or upgrading it if need be.
+func Open(dir string) (*Store, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	s, err := open(dir)
+	if err != nil {
+		return nil, fmt.Errorf("open the store in %s: %w", dir, err)
+	}
+	return s, nil
+}
+
+func open(dir string) (*Store, error) {
+	if err := prepareFolder(dir); err != nil {
+		return nil, err
+	}
+	options := url.Values{
+		"_txlock": {"immediate"},
+		"_pragma": {
+			fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds()),
+			"synchronous(NORMAL)", // with WAL, safe against any crash but the machine's
+			"foreign_keys(ON)",
+			"secure_delete(ON)",
+			"trusted_schema(OFF)",
+			"journal_size_limit(8388608)",
+		},
+	}
+	address := url.URL{Scheme: "file", Path: filepath.Join(dir, databaseFile), RawQuery: options.Encode()}
+	db, err := sql.Open("sqlite", address.String())
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{dir: dir, db: db, decoder: sync.OnceValues(newDecoder)}
+	if err := s.migrate(); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return s, nil
+}
+
+// Close closes the store. Finish its writers first.
+func (s *Store) Close() error { return s.db.Close() }
+
+// write runs change in a transaction that holds the write lock from its start.
+func (s *Store) write(change func(*sql.Tx) error) error {
+	tx, err := s.db.BeginTx(context.Background(), nil)
+	if err != nil {
+		return err
+	}
+	if err := change(tx); err != nil {
+		_ = tx.Rollback() // SQLite may have rolled back by itself; err is the cause
+		return err
+	}
+	return tx.Commit()
+}
+
+// A querier is the database, or a transaction on it.
+type querier interface {
+	Query(query string, args ...any) (*sql.Rows, error)
+	QueryRow(query string, args ...any) *sql.Row
+}
+
+// eachRow calls visit for each row of a query.
+func eachRow(q querier, visit func(*sql.Rows) error, query string, args ...any) error {
+	rows, err := q.Query(query, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := visit(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
