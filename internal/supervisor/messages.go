@@ -1,0 +1,49 @@
+package supervisor
+
+import (
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// A launch is the host's first message. With it come the agent's standard
+// streams that are not terminals, in order, and then the user's terminal if
+// there is one.
+type launch struct {
+	Path, Dir  string
+	Args, Env  []string
+	OnTerminal [3]bool // by descriptor
+	Terminal   *terminalSetup
+}
+
+// A terminalSetup is how the agent's terminal starts out.
+type terminalSetup struct {
+	Mode unix.Termios
+	Size unix.Winsize
+}
+
+// launched answers a launch. If the agent has a terminal, its master and a
+// non-blocking slave come with it.
+type launched struct {
+	Group     int           // the agent's process group
+	ExecErrno syscall.Errno // why the program could not be run
+	Failure   string        // what else went wrong
+}
+
+// An order is any later message from the host. One field is set.
+type order struct {
+	Signal syscall.Signal
+	Stop   bool
+	// What to undo on the user's terminal if the host dies.
+	Mode   *modeChange
+	Screen *screenReset
+}
+
+// A screenReset holds the control sequences that put the screen back.
+type screenReset struct{ Sequences string }
+
+// A report is any later message from the supervisor.
+type report struct {
+	StoppedBy syscall.Signal // if 0, the agent and all that it started are gone
+	ExitCode  int
+}
