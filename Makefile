@@ -1,0 +1,29 @@
+# build, generate and test need only Go. The rest need `make tools` first.
+
+export CGO_ENABLED = 0
+
+.PHONY: build generate test test-full lint bench tools
+
+build:
+	go build -o playhead ./cmd/playhead
+
+generate:
+	go tool templ generate
+
+# A test whose outside program is missing skips, and says how to get it.
+test:
+	go test -timeout 15m $(TESTFLAGS) ./...
+
+# Adds the slow suites: repetitions, and the agents' interactive modes.
+test-full:
+	go test -timeout 90m -tags full $(TESTFLAGS) ./...
+
+lint:
+	.ci/lint
+
+# BENCHFLAGS=-h lists the options.
+bench:
+	go run ./internal/bench $(BENCHFLAGS)
+
+tools:
+	.ci/tools
