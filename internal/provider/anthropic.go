@@ -66,9 +66,16 @@ func anthropicWhole(d *draft, message gjson.Result) {
 }
 
 func anthropicEvent(d *draft, _ string, event gjson.Result) {
-	switch event.Get("type").Str {
+	if d.repeat(event) {
+		return
+	}
+	switch kind := event.Get("type"); kind.Str {
 	case "content_block_delta":
-		anthropicDelta(d, slot{index: int(event.Get("index").Int())}, event.Get("delta"))
+		index := event.Get("index")
+		text := anthropicDelta(d, slot{index: int(index.Int())}, event.Get("delta"))
+		if text.Str != "" && index.Exists() && max(kind.Index, index.Index) < text.Index {
+			d.expectMore(event, text)
+		}
 	case "content_block_start":
 		s, block := slot{index: int(event.Get("index").Int())}, event.Get("content_block")
 		d.part(s, trace.Text).announce(anthropicBlock(block))
@@ -86,7 +93,8 @@ func anthropicEvent(d *draft, _ string, event gjson.Result) {
 	}
 }
 
-func anthropicDelta(d *draft, s slot, delta gjson.Result) {
+// anthropicDelta adds a delta's string, and returns it.
+func anthropicDelta(d *draft, s slot, delta gjson.Result) gjson.Result {
 	for key, value := range delta.All() {
 		switch key.Str {
 		case "text":
@@ -95,8 +103,12 @@ func anthropicDelta(d *draft, s slot, delta gjson.Result) {
 			d.add(s, trace.Thinking, value)
 		case "partial_json":
 			d.add(s, trace.ToolUse, value)
+		default:
+			continue
 		}
+		return value
 	}
+	return gjson.Result{}
 }
 
 // anthropicUsage overwrites, since a stream's counts are cumulative.

@@ -18,6 +18,9 @@ type draft struct {
 	latest *part
 	// position numbers the blocks of a stream that does not number them.
 	position int
+	// An event that starts with opening goes on with a delta for expected.
+	opening  string
+	expected slot
 
 	rewriting bool
 	event     int // which event is being read, when rewriting
@@ -76,6 +79,23 @@ func (d *draft) add(s slot, kind trace.BlockKind, delta gjson.Result) {
 	} else {
 		p.joined = append(p.joined, delta.Str...)
 	}
+}
+
+// expectMore notes how an event began, up to the delta that was just added.
+// All that says where a delta belongs must come before it.
+func (d *draft) expectMore(event, delta gjson.Result) {
+	d.opening, d.expected = event.Raw[:delta.Index-event.Index], d.latest.slot
+}
+
+// repeat adds the delta of an event that begins as expected, and reports
+// whether it did. Nearly all of a stream is such events, and comparing their
+// openings is several times faster than parsing them.
+func (d *draft) repeat(event gjson.Result) bool {
+	if d.opening == "" || d.rewriting || !strings.HasPrefix(event.Raw, d.opening) {
+		return false
+	}
+	d.add(d.expected, trace.Text, gjson.Parse(event.Raw[len(d.opening):]))
+	return true
 }
 
 // end makes the next delta for a slot start a new part.

@@ -70,7 +70,7 @@ func splitArray(body string, yield func(event) bool) {
 	for element := range each(gjson.Parse(body[start:])) {
 		at := start + element.Index
 		last := at+len(element.Raw) >= len(body)
-		if !yield(event{data: element.Raw, at: at, cut: last && !gjson.Valid(element.Raw)}) {
+		if !yield(event{data: element.Raw, at: at, cut: last && !valid(element.Raw)}) {
 			return
 		}
 	}

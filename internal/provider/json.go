@@ -32,9 +32,19 @@ func each(list gjson.Result) iter.Seq[gjson.Result] {
 	}
 }
 
+// valid uses gjson's fast check only on text that cannot nest deeply: it
+// recurses without a limit, and a stack overflow cannot be recovered from.
+func valid(text string) bool {
+	const safe = 10_000
+	if len(text) > safe && strings.Count(text, "[")+strings.Count(text, "{") > safe {
+		return json.Valid([]byte(text))
+	}
+	return gjson.Valid(text)
+}
+
 // whole reports whether text is one JSON value, from start to end.
 func whole(text string) bool {
-	return gjson.Valid(text[valueStart(text):])
+	return valid(text[valueStart(text):])
 }
 
 // valueStart skips a byte order mark and white space.
@@ -50,7 +60,7 @@ func arguments(text string) json.RawMessage {
 	switch {
 	case strings.TrimSpace(text) == "":
 		return json.RawMessage("{}")
-	case gjson.Valid(text):
+	case valid(text):
 		return appendCanonical(nil, gjson.Parse(text), 0)
 	default:
 		return appendString(nil, text)
@@ -60,7 +70,7 @@ func arguments(text string) json.RawMessage {
 // canonical spells a value as [arguments] does. Of an object, it leaves out
 // the named members and the null ones, which SDKs add when they send it back.
 func canonical(value gjson.Result, omit ...string) string {
-	if !value.IsObject() || !gjson.Valid(value.Raw) {
+	if !value.IsObject() || !valid(value.Raw) {
 		return string(arguments(value.Raw))
 	}
 	kept := slices.DeleteFunc(members(value), func(m member) bool {

@@ -3,8 +3,6 @@ package provider
 import (
 	"bytes"
 	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
 // endOfChat is the data of the last event of OpenAI's chat streams.
@@ -32,7 +30,7 @@ func splitSSE(body string, yield func(event) bool) {
 			}
 		case strings.HasPrefix(body[line.start:line.end], "data:"):
 			// Some servers leave out the empty line between events.
-			if len(data) == 1 && gjson.Valid(body[data[0].start:data[0].end]) && !flush() {
+			if len(data) == 1 && valid(body[data[0].start:data[0].end]) && !flush() {
 				return
 			}
 			data = append(data, span{line.start + len("data:"), line.end})
@@ -40,7 +38,7 @@ func splitSSE(body string, yield func(event) bool) {
 	}
 	if len(data) > 0 {
 		e := joinData(body, data)
-		e.cut = !gjson.Valid(e.data) && strings.TrimSpace(e.data) != endOfChat
+		e.cut = !valid(e.data) && strings.TrimSpace(e.data) != endOfChat
 		yield(e)
 	}
 }
