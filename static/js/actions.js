@@ -1,0 +1,31 @@
+// Actions: a button opens a dialog that asks, and the dialog's form starts one.
+
+import { Offline, Refusal, startAction } from "./api.js";
+import { one, targetOf } from "./dom.js";
+
+/** @param {import("./router.js").Router} router */
+export function handleActions(router) {
+  document.addEventListener("click", (event) => {
+    const dialog = document.getElementById(targetOf(event, "[data-opens]")?.dataset.opens ?? "");
+    if (dialog instanceof HTMLDialogElement) dialog.showModal();
+    targetOf(event, "[data-closes]")?.closest("dialog")?.close();
+  });
+
+  /** Forms that were sent, so that a double click starts one action. */
+  const sent = new WeakSet();
+  document.addEventListener("submit", async (event) => {
+    const form = event.target;
+    if (!(form instanceof HTMLFormElement) || !form.dataset.action) return;
+    event.preventDefault();
+    if (sent.has(form)) return;
+    sent.add(form);
+    try {
+      const terminal = await startAction(form.dataset.action, Object.fromEntries(new FormData(form)));
+      router.go(`/terminals/${terminal}`);
+    } catch (error) {
+      sent.delete(form);
+      if (!(error instanceof Refusal || error instanceof Offline)) throw error;
+      one("[data-refusal]", form).textContent = error.message;
+    }
+  });
+}

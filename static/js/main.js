@@ -1,0 +1,36 @@
+// The dashboard starts here.
+
+import { handleActions } from "./actions.js";
+import { openSocket } from "./api.js";
+import { showNotice } from "./notices.js";
+import { Router } from "./router.js";
+import { takeTokenFromAddress, token } from "./token.js";
+
+const retryMilliseconds = 2000;
+
+/**
+ * Refreshes the page whenever the server says that something changed. It says
+ * so once at the start, so nothing is missed between two connections.
+ * @param {Router} router
+ */
+function followChanges(router) {
+  const socket = openSocket("/api/changes");
+  socket.onmessage = () => router.refresh();
+  socket.onclose = () => {
+    // A socket does not say why it closed. A request will, and shows the notice.
+    router.refresh();
+    setTimeout(followChanges, retryMilliseconds, router);
+  };
+}
+
+takeTokenFromAddress();
+// Pasting a new link over this page changes only the fragment, and loads nothing.
+addEventListener("hashchange", () => takeTokenFromAddress() && location.reload());
+
+if (token()) {
+  const router = new Router();
+  handleActions(router);
+  followChanges(router);
+} else {
+  showNotice("no-token");
+}
