@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"strconv"
 	"strings"
@@ -59,7 +60,7 @@ func orphansOf(supervisor, _ int) func() (pids []int, some bool) {
 // leaves it unreaped.
 func awaitExit(pid int) {
 	var info unix.Siginfo
-	for unix.Waitid(unix.P_PID, pid, &info, unix.WEXITED|unix.WNOWAIT, nil) == error(unix.EINTR) {
+	for errors.Is(unix.Waitid(unix.P_PID, pid, &info, unix.WEXITED|unix.WNOWAIT, nil), unix.EINTR) {
 		continue
 	}
 }
