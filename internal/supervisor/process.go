@@ -53,6 +53,7 @@ func (p *Process) Notify(line string) { p.streams.notify(line) }
 func (p *Process) run() {
 	defer close(p.done)
 	defer releaseSignals(p.signals)
+	p.streams.connect()
 	if p.followAgent() {
 		_, _ = p.supervisor.Wait()
 	} else {

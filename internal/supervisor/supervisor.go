@@ -40,9 +40,9 @@ type Spec struct {
 	Stdin, Stdout, Stderr *os.File
 
 	// Tap, if set, gets all output as it passes, and the terminal's size at the
-	// start and on each change. Calls come one at a time, from before Start
-	// returns until Wait does. The data is only valid during the call. When
-	// Stdout and Stderr are one pipe or file, all of it is [trace.Stdout].
+	// start and on each change. Calls come one at a time, on other goroutines,
+	// until Wait returns. The data is only valid during the call. When Stdout
+	// and Stderr are one pipe or file, all of it is [trace.Stdout].
 	Tap func(stream trace.Stream, data []byte)
 }
 
@@ -115,7 +115,7 @@ func startSupervisor(stderr *os.File) (*os.Process, *link, error) {
 	return process, ours, nil
 }
 
-// launch has the supervisor start the agent, and connects the agent's streams.
+// launch has the supervisor start the agent.
 func (p *Process) launch(request launch) error {
 	files, err := p.streams.prepare(&request)
 	if err != nil {
@@ -134,6 +134,5 @@ func (p *Process) launch(request launch) error {
 		return &execError{request.Path, reply.ExecErrno}
 	}
 	p.group = reply.Group
-	p.streams.connect()
 	return nil
 }
