@@ -25,7 +25,7 @@ func Exists(dir string) bool {
 // prepareFolder makes the folder and its files, and closes them to other users.
 func prepareFolder(dir string) error {
 	if isShared(dir) {
-		return errors.New("that folder has other uses, and a store needs one of its own: point PLAYHEAD_DIR at a new folder")
+		return fmt.Errorf("%w: that folder has other uses, and a store needs one of its own: point PLAYHEAD_DIR at a new folder", ErrRefused)
 	}
 	if err := os.MkdirAll(filepath.Join(dir, liveFolder), 0o700); err != nil {
 		return err
@@ -36,7 +36,7 @@ func prepareFolder(dir string) error {
 			return err
 		}
 	}
-	if err := os.Chmod(dir, 0o700); err != nil { //nolint:gosec // a folder
+	if err := os.Chmod(dir, 0o700); err != nil {
 		return err
 	}
 	for _, name := range []string{liveFolder, ignoreFile, upkeepLock, databaseFile, databaseFile + "-wal", databaseFile + "-shm"} {
@@ -82,7 +82,7 @@ func tighten(path string) error {
 		mode = 0o700
 	case !info.Mode().IsRegular():
 		// A clone can bring a link, to have us write somewhere else.
-		return fmt.Errorf("%s is a link or a special file, which playhead never makes: remove it", path)
+		return fmt.Errorf("%w: %s is a link or a special file, which playhead never makes: remove it", ErrRefused, path)
 	}
 	if info.Mode().Perm() == mode {
 		return nil

@@ -53,7 +53,7 @@ func (s *Store) format(latest int) (int, error) {
 		return 0, fmt.Errorf("%s cannot be read: %w; if it is damaged, move it aside to start a new store", databaseFile, err)
 	}
 	if format > latest || format < 0 {
-		return 0, fmt.Errorf("it has format %d, from a newer playhead, and this one reads up to format %d: upgrade playhead", format, latest)
+		return 0, fmt.Errorf("%w: it has format %d, from a newer playhead, and this one reads up to format %d: upgrade playhead", ErrRefused, format, latest)
 	}
 	return format, nil
 }

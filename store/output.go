@@ -45,7 +45,7 @@ func (r *Reader) Output(visit func(trace.Output) error) error {
 		var at time.Duration
 		for c := (cursor{rest: block}); len(c.rest) > 0; {
 			at += time.Duration(c.number()) * time.Microsecond
-			event := trace.Output{At: at, Stream: trace.Stream(c.number()), Data: c.bytes()} //nolint:gosec // written from a byte
+			event := trace.Output{At: at, Stream: trace.Stream(c.number()), Data: c.bytes()}
 			if c.err != nil {
 				return c.err
 			}

@@ -20,6 +20,10 @@ import (
 	_ "modernc.org/sqlite" // the driver
 )
 
+// ErrRefused means that a store was left alone because it is from a newer
+// playhead, or in a place that is not safe to use.
+var ErrRefused = errors.New("refused")
+
 // busyTimeout is how long a write waits for another process's.
 const busyTimeout = time.Minute
 

@@ -49,7 +49,7 @@ func (c *cursor) number() int64 {
 	if !c.advance(size) {
 		return 0
 	}
-	return int64(n) //nolint:gosec // checked above
+	return int64(n)
 }
 
 // count reads the number of things that follow, each at least a byte long.

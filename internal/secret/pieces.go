@@ -55,8 +55,7 @@ func (s *Set) safeCut(b []byte) int {
 // MaskPieces masks the values in the text that pieces make when joined. It
 // returns as many pieces, or nil if there is nothing to mask.
 func (s *Set) MaskPieces(pieces []string) []string {
-	whole := strings.Join(pieces, "")
-	if s.MaskString(whole) == whole {
+	if !s.In([]byte(strings.Join(pieces, ""))) {
 		return nil
 	}
 	stream := s.Stream()

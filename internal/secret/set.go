@@ -121,6 +121,13 @@ func spellings(text string) []string {
 	return slices.Compact(all)
 }
 
+// In reports whether b holds a known value.
+func (s *Set) In(b []byte) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return slices.ContainsFunc(s.values, func(v value) bool { return bytes.Contains(b, v.text) })
+}
+
 // Mask returns b with each known value replaced. It never changes b, and
 // returns b itself if there is nothing to replace.
 func (s *Set) Mask(b []byte) []byte {
@@ -139,3 +146,27 @@ func (s *Set) Mask(b []byte) []byte {
 
 // MaskString is Mask for a string.
 func (s *Set) MaskString(text string) string { return string(s.Mask([]byte(text))) }
+
+// MaskAll returns a masked copy of texts.
+func (s *Set) MaskAll(texts []string) []string {
+	masked := make([]string, len(texts))
+	for i, text := range texts {
+		masked[i] = s.MaskString(text)
+	}
+	return masked
+}
+
+// MaskCommand is MaskAll for a command line, from which it first learns the
+// values of flags and variables with names such as --api-key or GITHUB_TOKEN.
+func (s *Set) MaskCommand(args []string) []string {
+	for i, arg := range args {
+		name, text, joined := strings.Cut(arg, "=")
+		if !joined && strings.HasPrefix(name, "-") && i+1 < len(args) {
+			text = args[i+1]
+		}
+		if !strings.ContainsAny(name+text, " \n") && isCredentialVariable(strings.ReplaceAll(name, "-", "_"), text) {
+			s.Learn(text)
+		}
+	}
+	return s.MaskAll(args)
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/playhead/playhead/internal/view"
+	"github.com/playhead/playhead/store"
+)
+
+func newGCCommand() *cobra.Command {
+	var limits store.Limits
+	cmd := &cobra.Command{
+		Use:   "gc",
+		Short: "Delete old runs, and give the space back",
+		Long: `Delete runs by age, or the oldest until the store is small enough, and give the
+space back. Named runs, live runs and the parents of other runs are spared.
+
+With no limit it deletes no run, and only tidies up.`,
+		Example: `  playhead gc --older-than 30d
+  playhead gc --max-size 500MB --dry-run`,
+		Args: wantArgs(0, 0, ""),
+	}
+	asJSON := jsonFlag(cmd)
+	cmd.Flags().Func("older-than", "delete runs that started more than `AGE` ago, such as 12h, 30d or 8w", func(text string) error {
+		age, err := parseAge(text)
+		limits.Before = time.Now().Add(-age)
+		return err
+	})
+	cmd.Flags().Func("max-size", "delete the oldest runs until the store fits in `SIZE`, such as 500MB or 2GiB", func(text string) error {
+		size, err := humanize.ParseBytes(text)
+		if err != nil || size > math.MaxInt64 || strings.Contains(text, ",") {
+			return errors.New("write a size such as 500MB or 1.5GiB")
+		}
+		limits.MaxSize = new(int64(size))
+		return nil
+	})
+	cmd.Flags().BoolVar(&limits.DryRun, "dry-run", false, "only say what would be deleted")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		result, err := collect(limits)
+		if err != nil {
+			return err
+		}
+		return printCollection(result, limits, *asJSON)
+	}
+	return cmd
+}
+
+// parseAge adds days and weeks to Go's durations.
+func parseAge(text string) (time.Duration, error) {
+	age, err := time.ParseDuration(text)
+	for suffix, hours := range map[string]float64{"d": 24, "w": 7 * 24} {
+		if number, found := strings.CutSuffix(text, suffix); found {
+			if count, notNumber := strconv.ParseFloat(number, 64); notNumber == nil {
+				age, err = time.ParseDuration(fmt.Sprintf("%fh", count*hours))
+			}
+		}
+	}
+	if err != nil || age < 0 {
+		return 0, errors.New("write an age such as 12h, 30d or 8w")
+	}
+	return age, nil
+}
+
+func collect(limits store.Limits) (store.Collection, error) {
+	st, err := openStore()
+	if errors.Is(err, errNoStore) {
+		return store.Collection{}, nil
+	} else if err != nil {
+		return store.Collection{}, err
+	}
+	defer st.Close()
+	return st.Collect(limits)
+}
+
+func printCollection(result store.Collection, limits store.Limits, asJSON bool) error {
+	if asJSON {
+		ids := []string{}
+		for _, run := range result.Removed {
+			ids = append(ids, run.ID)
+		}
+		return printJSON(map[string]any{"removed": ids, "dry_run": limits.DryRun, "bytes_before": result.Before, "bytes_after": result.After})
+	}
+	if len(result.Removed) > 0 {
+		if err := printRuns(result.Removed); err != nil {
+			return err
+		}
+	}
+	summary := "deleted %s; the store went from %s to %s"
+	if limits.DryRun {
+		summary = "would delete %s; the store would go from %s to about %s"
+	}
+	say(summary, view.Count(len(result.Removed), "run"), view.Size(result.Before), view.Size(result.After))
+	if limits.MaxSize != nil && result.After > *limits.MaxSize {
+		say("that is still over %s, since gc spares named runs, live runs and parents; `playhead rm` deletes them", view.Size(*limits.MaxSize))
+	}
+	return nil
+}

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/playhead/playhead/internal/config"
+	"github.com/playhead/playhead/internal/project"
+	"github.com/playhead/playhead/internal/runner"
+	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/internal/view"
+	"github.com/playhead/playhead/store"
+)
+
+func newRecordCommand() *cobra.Command {
+	var spec runner.Spec
+	cmd := &cobra.Command{
+		Use:   "record [flags] -- CMD...",
+		Short: "Run an agent, and record its calls and its terminal",
+		Long: `Run an agent as usual, and record its calls and its terminal.
+
+Claude Code, Codex, Gemini CLI, opencode and programs that use the providers'
+SDKs need no settings. Keys go to the provider, and are never stored.
+
+It exits as the agent did: 128 + the signal if it was killed, 127 if it was not
+found, and 125 if playhead itself failed.`,
+		Example: `  playhead record -- claude
+  playhead record --name flaky-test --max-cost 2 -- codex exec "fix the flaky test"`,
+		Args: wantArgs(1, -1, "a command to run"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("max-cost") && (spec.MaxCost <= 0 || math.IsNaN(spec.MaxCost)) {
+				return usageError(cmd, errors.New("--max-cost must be a number of dollars above 0"))
+			}
+			spec.Command = args
+			result, err := record(cmd, spec)
+			if err != nil {
+				return err
+			}
+			summarizeRecording(result)
+			return exitError{code: *result.ExitCode}
+		},
+	}
+	cmd.Flags().SetInterspersed(false) // the agent's flags are its own, with or without --
+	cmd.Flags().StringVar(&spec.Name, "name", "", "give the run a `NAME`, which also keeps it from gc")
+	cmd.Flags().Float64Var(&spec.MaxCost, "max-cost", 0, "stop the run once it has cost this many `USD`")
+	return cmd
+}
+
+func record(cmd *cobra.Command, spec runner.Spec) (result runner.Result, err error) {
+	if spec.Dir, err = os.Getwd(); err != nil {
+		return result, exitError{runner.ExitFailure, err}
+	}
+	if spec.Config, err = config.Load(project.Root(spec.Dir)); err != nil {
+		return result, err
+	}
+	if spec.Store, err = store.Open(project.StoreDir(spec.Dir)); errors.Is(err, store.ErrRefused) {
+		return result, err
+	} else if err != nil {
+		return result, exitError{runner.ExitFailure, err}
+	}
+	defer spec.Store.Close()
+	result, err = runner.Run(cmd.Context(), spec)
+	return result, explainRunError(err)
+}
+
+// explainRunError gives an error of the runner its exit code.
+func explainRunError(err error) error {
+	if failure, ok := errors.AsType[*runner.StartError](err); ok {
+		return withHint(exitError{failure.ExitCode(), err}, "check that it is installed, can be executed, and is on PATH")
+	}
+	if _, bad := errors.AsType[runner.SetupError](err); err == nil || bad {
+		return err
+	}
+	if errors.Is(err, store.ErrBadName) {
+		return withHint(err, "choose another with --name")
+	}
+	return exitError{runner.ExitFailure, err}
+}
+
+func summarizeRecording(result runner.Result) {
+	if result.Problem != "" {
+		say("%s", result.Problem)
+	}
+	switch {
+	case result.Status != trace.Finished:
+		say("run %s is incomplete; `playhead show %[1]s` has what was stored", result.ID)
+	case result.ModelCalls == 0:
+		warnOfNoModelCall(result.Run)
+	default:
+		say("recorded %s: %s. Next: `playhead replay %[1]s` or `playhead dashboard`", result.ID, totals(result.Totals))
+	}
+}
+
+func warnOfNoModelCall(run trace.Run) {
+	causes := `
+  - the agent ended before it asked a model anything, for want of a login or a prompt;
+  - its own settings name a provider's address, and it ignores the base URL and proxy variables;
+  - it calls a gateway or a local model: declare that host under [[provider]] in playhead.toml.`
+	if len(run.Hosts) > 0 {
+		causes += "\n  It did connect to " + hostList(run.Hosts) + "."
+	}
+	say("warning: no model call was seen in run %s. The likely causes:%s", run.ID, causes)
+}
+
+func totals(t trace.Totals) string {
+	cost := view.Cost(t.Cost())
+	if t.Cost() == nil {
+		cost = "cost " + cost
+	}
+	return fmt.Sprintf("%s, %s tokens in, %s out, %s",
+		view.Count(t.Calls, "call"), view.Tokens(t.InputTokens), view.Tokens(t.OutputTokens), cost)
+}

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/playhead/playhead/internal/config"
+	"github.com/playhead/playhead/internal/project"
+	"github.com/playhead/playhead/internal/runner"
+	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/internal/view"
+)
+
+func newReplayCommand() *cobra.Command {
+	var (
+		spec   runner.Spec
+		strict bool
+		guard  string
+	)
+	cmd := &cobra.Command{
+		Use:   "replay RUN [flags] [-- CMD...]",
+		Short: "Run a recording again, with no key, network or cost",
+		Long: `Run a recording's command again, or CMD in its place, and answer each call from
+the recording. The provider is never called.
+
+The agent really runs its tools again, on your files as they are now.
+
+It exits 0 if the replay is identical or has drifted, and 1 if it has diverged.`,
+		Example: `  playhead replay last
+  playhead replay flaky-test --strict -- python agent.py`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+				args, spec.Command = args[:dash], args[dash:]
+			}
+			return wantArgs(1, 1, "a run: an id, a name or last")(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if guard != "warn" && guard != "block" {
+				return usageError(cmd, fmt.Errorf("--guard is warn or block, not %q", guard))
+			}
+			spec.Block = guard == "block"
+			result, err := replay(cmd, spec, args[0])
+			if err != nil {
+				return err
+			}
+			summarizeReplay(result.Run, strict)
+			if result.Verdict == trace.Diverged || result.Verdict == trace.Drifted && strict {
+				return exitError{code: exitDifference}
+			}
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&spec.Name, "name", "", "give the replay a `NAME`")
+	cmd.Flags().BoolVar(&strict, "strict", false, "fail on drift too")
+	cmd.Flags().StringVar(&guard, "guard", "block", "what to do about a connection that has no recording: `warn|block`")
+	return cmd
+}
+
+func replay(cmd *cobra.Command, spec runner.Spec, ref string) (result runner.Result, err error) {
+	if spec.Store, err = openStore(); err != nil {
+		return result, err
+	}
+	defer spec.Store.Close()
+	recording, err := findRun(spec.Store, ref)
+	if err != nil {
+		return result, err
+	}
+	here, err := os.Getwd()
+	if err != nil {
+		return result, err
+	}
+	if spec, err = runner.ForReplay(spec, recording, here); err != nil {
+		return result, err
+	}
+	if spec.Config, err = config.Load(project.Root(spec.Dir)); err != nil {
+		return result, err
+	}
+	result, err = runner.Run(cmd.Context(), spec)
+	if _, unstartable := errors.AsType[*runner.StartError](err); unstartable {
+		return result, withHint(err, "install it, or give another command after --")
+	}
+	return result, explainRunError(err)
+}
+
+func summarizeReplay(run trace.Run, strict bool) {
+	for _, finding := range run.Findings {
+		say("%s", finding)
+	}
+	for _, blocked := range []bool{true, false} {
+		hosts := slices.DeleteFunc(slices.Clone(run.Hosts), func(h trace.Host) bool { return h.Blocked != blocked })
+		switch {
+		case len(hosts) == 0:
+		case blocked:
+			say("blocked, as the recording has nothing for them: %s (--guard warn lets them through)", hostList(hosts))
+		default:
+			say("warning: reached with no recording: %s", hostList(hosts))
+		}
+	}
+	if run.Problem != "" {
+		say("%s", run.Problem)
+	}
+	verdict := string(run.Verdict)
+	if run.Verdict == trace.Drifted && strict {
+		verdict += ", which --strict does not allow"
+	}
+	say("replay %s of %s: %s (%s)", run.ID, run.Parent, verdict, view.Count(run.Totals.Calls, "call"))
+}
+
+func hostList(hosts []trace.Host) string {
+	addresses := make([]string, len(hosts))
+	for i, host := range hosts {
+		addresses[i] = host.Address
+	}
+	return strings.Join(addresses, ", ")
+}

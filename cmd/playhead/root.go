@@ -1,0 +1,50 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+)
+
+func newRoot() *cobra.Command {
+	cobra.EnableCommandSorting = false // a newcomer's commands come first
+	root := &cobra.Command{
+		Use:   "playhead",
+		Short: "Record a coding agent, replay it offline, and see what it did",
+		Example: `  playhead demo                 see it work, with no key
+  playhead record -- claude     work as usual
+  playhead show last            every call of that run
+  playhead replay last          the same run again, offline`,
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(usageError)
+	root.AddCommand(
+		newRecordCommand(),
+		newReplayCommand(),
+		newRunsCommand(),
+		newShowCommand(),
+		newRmCommand(),
+		newGCCommand(),
+		newVersionCommand(),
+	)
+	return root
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return withHint(err, fmt.Sprintf("usage: %s; see `%s --help`", cmd.UseLine(), cmd.CommandPath()))
+}
+
+// wantArgs checks that there are between least and most arguments; most is -1 for no limit.
+func wantArgs(least, most int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return usageError(cmd, fmt.Errorf("%s needs %s", cmd.Name(), what))
+		case most >= 0 && len(args) > most:
+			return usageError(cmd, fmt.Errorf("%s has no use for %q", cmd.Name(), args[most]))
+		}
+		return nil
+	}
+}

@@ -1,0 +1,147 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/playhead/playhead/internal/termtext"
+	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/internal/view"
+)
+
+func printRun(run trace.Run, calls []view.Call) error {
+	started := run.Started.Format(time.DateTime)
+	if !run.Ended.IsZero() {
+		started += ", took " + view.Duration(run.Ended.Sub(run.Started))
+	}
+	commits := run.StartCommit
+	if run.EndCommit != "" && run.EndCommit != run.StartCommit {
+		commits = cmp.Or(commits, "none") + " -> " + run.EndCommit
+	}
+	if err := printFacts([][]string{
+		{"run", run.ID}, {"name", run.Name}, {"replay of", run.Parent}, {"prompt", run.Title},
+		{"command", view.Command(run.Command)}, {"agent", run.Agent.Name + " " + run.Agent.Version + " " + run.Agent.Path},
+		{"folder", run.Workspace}, {"commit", commits}, {"started", started}, {"outcome", view.Outcome(run)},
+		{"total", totals(run.Totals)}, {"not recorded", hostList(run.Hosts)}, {"problem", run.Problem},
+	}); err != nil {
+		return err
+	}
+	for _, finding := range run.Findings {
+		fmt.Println()
+		printText("", finding)
+	}
+	if len(calls) == 0 {
+		return nil
+	}
+	fmt.Println()
+	rows := [][]string{{"CALL", "ROLE", "MODEL", "STATUS", "IN", "OUT", "COST", "ANSWER"}}
+	for _, c := range calls {
+		rows = append(rows, []string{
+			strconv.Itoa(c.N), string(c.Role), termtext.Shorten(orDash(c.Model), 40), callStatus(c),
+			tokens(c.InputTokens), tokens(c.OutputTokens), callCost(c), termtext.Flatten(gist(c), 160),
+		})
+	}
+	return printTable(rows)
+}
+
+// printFacts leaves out the facts that have no value.
+func printFacts(facts [][]string) error {
+	return printTable(slices.DeleteFunc(facts, func(fact []string) bool { return fact[1] == "" }))
+}
+
+func orDash(text *string) string {
+	if text == nil {
+		return "-"
+	}
+	return *text
+}
+
+func tokens(count *int64) string {
+	if count == nil {
+		return "-"
+	}
+	return view.Tokens(*count)
+}
+
+func callCost(c view.Call) string {
+	if c.Kind != trace.ModelCall {
+		return "-"
+	}
+	return view.Cost(c.Cost)
+}
+
+func callStatus(c view.Call) string {
+	words := []string{strconv.Itoa(c.Status)}
+	if !c.Complete {
+		words = append(words, string(c.Ending))
+	}
+	if c.Match != nil {
+		words = append(words, string(*c.Match))
+	}
+	return strings.Join(words, " ")
+}
+
+// gist says in a line what a call came to.
+func gist(c view.Call) string {
+	switch {
+	case c.Kind != trace.ModelCall:
+		return c.Method + " " + c.Origin + c.Path
+	case c.Error != nil:
+		return *c.Error
+	}
+	words := []string{termtext.Flatten(c.Text, 80)}
+	for _, tool := range c.ToolCalls {
+		words = append(words, tool.Name, string(tool.Input))
+	}
+	return strings.Join(words, " ")
+}
+
+func printStep(step view.Step) error {
+	c := view.DescribeCall(step.Call, step.Answer)
+	role := string(c.Role)
+	if c.Follows != nil {
+		role += fmt.Sprintf(", follows call %d", *c.Follows)
+	}
+	if err := printFacts([][]string{
+		{"call", fmt.Sprintf("%d, %s", c.N, role)}, {"request", c.Method + " " + c.Origin + c.Path}, {"model", step.Call.Model},
+		{"status", callStatus(c) + ", took " + view.Duration(step.Call.Duration)},
+		{"tokens", fmt.Sprintf("%s in (%s cached), %s out", tokens(c.InputTokens), tokens(c.CachedTokens), tokens(c.OutputTokens))},
+		{"cost", callCost(c)}, {"error", step.Answer.Error},
+	}); err != nil {
+		return err
+	}
+	for _, turn := range append(step.Turns, trace.Turn{Speaker: "answer", Blocks: step.Answer.Blocks}) {
+		for _, block := range turn.Blocks {
+			printBlock(turn.Speaker, block)
+		}
+	}
+	return nil
+}
+
+func printBlock(speaker trace.Speaker, block trace.Block) {
+	heading, body := string(speaker), block.Text
+	switch block.Kind {
+	case trace.Text:
+		if speaker == trace.System {
+			body = termtext.Flatten(body, 100)
+		}
+	case trace.Thinking:
+		heading = "thinking"
+	case trace.ToolUse:
+		heading, body = "tool call "+block.Name, string(block.Input)
+	case trace.ToolResult:
+		if heading = "tool result"; block.Failed {
+			heading = "tool error"
+		}
+	case trace.Media:
+		body = "[" + cmp.Or(block.MediaType, "attachment") + "]"
+	case trace.ToolOffer, trace.Unknown:
+		body = "[" + cmp.Or(block.Name, string(block.Kind)) + "]"
+	}
+	fmt.Printf("\n%s:\n", termtext.Line(heading, 100))
+	printText("  ", body)
+}

@@ -1,0 +1,133 @@
+// Package agent knows the coding agents: how to point each at the sidecar, and
+// how to read what it sends.
+//
+// [ByCommand] recognises one, and [Agent.Wire] prepares its launch without
+// editing any of its files. Any other program gets the zero Agent, which sets
+// the base URL variables and takes every call for a main call. A new agent is
+// one file, and one line in [known].
+package agent
+
+import (
+	"net/http"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/playhead/playhead/internal/environ"
+	"github.com/playhead/playhead/internal/match"
+	"github.com/playhead/playhead/internal/trace"
+)
+
+// An Agent is what is known about one program. Each function may be nil.
+type Agent struct {
+	Name string // and the name of its executable
+
+	npmPackage string
+	userAgent  string // how its User-Agent header starts
+	missStatus int    // an answer that it does not retry, if 400 is none
+
+	// Patterns and paths for match.Rules. They are compiled only when wanted.
+	masks, injected    []string
+	fields, turnFields []string
+
+	settings     func(*Launch) environ.Env
+	wire         func(*Launch) error
+	role         func(http.Header, match.Request) trace.Role
+	housekeeping func(host, path string) bool
+}
+
+func known() []Agent { return []Agent{claude(), codex(), gemini(), opencode()} }
+
+func find(is func(Agent) bool) Agent {
+	all := known()
+	if i := slices.IndexFunc(all, is); i >= 0 {
+		return all[i]
+	}
+	return Agent{}
+}
+
+// ByName returns the agent that a run names.
+func ByName(name string) Agent {
+	return find(func(a Agent) bool { return a.Name == name })
+}
+
+// ByUserAgent returns the agent that sent a request, however it was started.
+func ByUserAgent(header http.Header) Agent {
+	sender := header.Get("User-Agent")
+	return find(func(a Agent) bool { return strings.HasPrefix(sender, a.userAgent) })
+}
+
+// ByCommand returns the agent that a command line starts, directly or through
+// a launcher such as npx, and the index of the word that names it.
+func ByCommand(args []string) (Agent, int) {
+	launchers := []string{"env", "npx", "pnpx", "bunx", "node", "bun", "nice", "nohup", "timeout"}
+	for i, word := range args {
+		if a := find(func(a Agent) bool { return a.isNamedBy(word) }); a.Name != "" {
+			return a, i
+		}
+		isOption := strings.HasPrefix(word, "-") || strings.Contains(word, "=") || strings.Trim(word, "0123456789.smh") == ""
+		if !slices.Contains(launchers, filepath.Base(word)) && (i == 0 || !isOption) {
+			break
+		}
+	}
+	return Agent{}, 0
+}
+
+func (a Agent) isNamedBy(word string) bool {
+	return strings.TrimSuffix(filepath.Base(word), ".exe") == a.Name ||
+		strings.HasPrefix(word+"@", a.npmPackage+"@") ||
+		strings.Contains(word, "node_modules/"+a.npmPackage+"/")
+}
+
+// Rules returns what to overlook when comparing the agent's requests.
+func (a Agent) Rules() match.Rules {
+	return match.Rules{Masks: compile(a.masks), Injected: compile(a.injected), Fields: a.fields, TurnFields: a.turnFields}
+}
+
+// Injections returns rules that tell a person's words from those that any
+// known agent adds. They serve for reading a run, but not for matching.
+func Injections() match.Rules {
+	var patterns []string
+	for _, a := range known() {
+		patterns = append(patterns, a.injected...)
+	}
+	slices.Sort(patterns)
+	return match.Rules{Injected: compile(slices.Compact(patterns))}
+}
+
+func compile(patterns []string) []*regexp.Regexp {
+	compiled := make([]*regexp.Regexp, len(patterns))
+	for i, pattern := range patterns {
+		compiled[i] = regexp.MustCompile(pattern)
+	}
+	return compiled
+}
+
+// tagged matches an XML-like element with all that it holds.
+func tagged(name string) string { return `<` + name + `>(?s:.*?)</` + name + `>` }
+
+// Role says which of the agent's conversations a request belongs to.
+func (a Agent) Role(header http.Header, request match.Request) trace.Role {
+	switch {
+	case a.role == nil:
+		return trace.Main
+	case !request.Generates:
+		return trace.Side
+	}
+	return a.role(header, request)
+}
+
+// IsHousekeeping reports whether a request to a provider's host is the agent's
+// own business, such as telemetry or feature flags.
+func (a Agent) IsHousekeeping(host, path string) bool {
+	return a.housekeeping != nil && a.housekeeping(host, path)
+}
+
+// RefusalStatus returns the status that makes the agent give up at once.
+func (a Agent) RefusalStatus() int {
+	if a.missStatus != 0 {
+		return a.missStatus
+	}
+	return http.StatusBadRequest
+}

@@ -1,0 +1,149 @@
+package agent
+
+import (
+	"bytes"
+	"encoding/json"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/playhead/playhead/internal/chunk"
+	"github.com/playhead/playhead/internal/environ"
+	"github.com/playhead/playhead/internal/match"
+	"github.com/playhead/playhead/internal/trace"
+)
+
+func claude() Agent {
+	return Agent{
+		Name:       "claude",
+		npmPackage: "@anthropic-ai/claude-code",
+		userAgent:  "claude-cli/",
+		missStatus: http.StatusConflict, // after a 400 it tries three other ways
+		masks: []string{
+			`x-anthropic-billing-header:.*`,
+			`<system-reminder>\nAs you answer the user's questions, you can use the following context:\n# gitStatus\n(?s:.*?)</system-reminder>`,
+			`# gitStatus\n(?s:.*?)</system-reminder>`,
+			`Today's date is [\d/-]+`,
+			`Is a git repository: \w+`,
+			`OS Version: .*`,
+			`\.claude/projects/[^/\s]+(/[0-9a-f-]{36})?`,
+			`/claude-\d+/[^/\s]+/[0-9a-f-]{36}(/tasks/\w+)?`,
+			`agentId: \w+`,
+			`duration_ms(: |>)\d+`,
+			`to: '\w{17}'`,
+			`<task-id>\w+`,
+		},
+		injected:     []string{tagged("system-reminder"), tagged("task-notification")},
+		fields:       []string{"diagnostics"},
+		settings:     claudeSettings,
+		wire:         wireClaude,
+		role:         claudeRole,
+		housekeeping: claudeHousekeeping,
+	}
+}
+
+// claudeSettings returns the env blocks of its settings files, which beat the
+// environment. A project's may have come with a clone, and Claude Code asks
+// before it believes them, so no proxy or certificate is taken from there.
+func claudeSettings(l *Launch) environ.Env {
+	env := environ.Env{}
+	for _, layer := range claudeLayers(l) {
+		for name, value := range gjson.GetBytes(layer.json, "env").Map() {
+			if !layer.project || strings.HasPrefix(name, "ANTHROPIC_") {
+				env[name] = value.String()
+			}
+		}
+	}
+	return env
+}
+
+type claudeLayer struct {
+	json    []byte
+	project bool
+}
+
+// claudeLayers returns its settings, weakest first. The last is that of --settings.
+func claudeLayers(l *Launch) []claudeLayer {
+	var given []byte
+	if values, _ := l.flag(nil, "--settings"); len(values) > 0 {
+		value := values[len(values)-1]
+		if given = plainJSON(value); !strings.HasPrefix(strings.TrimSpace(value), "{") {
+			if !filepath.IsAbs(value) {
+				value = filepath.Join(l.Dir, value)
+			}
+			given = readJSON(value)
+		}
+	}
+	return []claudeLayer{
+		{json: readJSON(filepath.Join(l.folder("CLAUDE_CONFIG_DIR", ".claude"), "settings.json"))},
+		{json: readJSON(filepath.Join(l.Dir, ".claude", "settings.json")), project: true},
+		{json: readJSON(filepath.Join(l.Dir, ".claude", "settings.local.json")), project: true},
+		{json: given},
+	}
+}
+
+// wireClaude uses the proxy where it can: behind a base URL, Claude Code turns
+// off several features. Where its settings would undo the wiring, they are
+// overruled with --settings.
+func wireClaude(l *Launch) error {
+	base := anthropicURL()
+	l.preferProxy(base, l.Own[base.variable] != "")
+
+	layers := claudeLayers(l)
+	overrides := environ.Env{}
+	for _, layer := range layers {
+		for name := range gjson.GetBytes(layer.json, "env").Map() {
+			if value, set := l.Env[name]; set && l.wired(name) {
+				overrides[name] = value
+			} else if name == base.variable {
+				overrides[name] = base.origin
+			}
+		}
+	}
+	if len(overrides) == 0 {
+		return nil
+	}
+	settings := map[string]any{}
+	_ = json.Unmarshal(layers[len(layers)-1].json, &settings) // most often there are none
+	for name, value := range overrides {
+		put(settings, value, "env", name)
+	}
+	text, err := json.Marshal(settings)
+	if err != nil {
+		return err
+	}
+	// In a file, since other users can read a process's arguments.
+	path := filepath.Join(l.Scratch, "claude-settings.json")
+	_, l.Args = l.flag(func(string) bool { return true }, "--settings")
+	l.insert("--settings", path)
+	return os.WriteFile(path, text, 0o600)
+}
+
+// wired reports whether a variable of the agent's leads to the sidecar.
+func (l *Launch) wired(name string) bool {
+	token := l.Sidecar[strings.LastIndex(l.Sidecar, "/")+1:]
+	return strings.Contains(l.Env[name], token) || strings.Contains(l.Env[name], l.Scratch) || strings.EqualFold(name, "no_proxy")
+}
+
+func claudeRole(header http.Header, request match.Request) trace.Role {
+	history := request.History()
+	switch {
+	case len(request.Tools()) == 0 || holds(history[max(0, len(history)-1):], "[SUGGESTION MODE"):
+		return trace.Side
+	case header.Get("X-Claude-Code-Agent-Id") != "":
+		return trace.Subagent
+	}
+	return trace.Main
+}
+
+func holds(elements []*chunk.Chunk, text string) bool {
+	return slices.ContainsFunc(elements, func(c *chunk.Chunk) bool { return bytes.Contains(c.Data, []byte(text)) })
+}
+
+func claudeHousekeeping(_, path string) bool {
+	return !strings.HasPrefix(path, "/v1/files")
+}

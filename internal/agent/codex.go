@@ -1,0 +1,149 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/tidwall/gjson"
+
+	"github.com/playhead/playhead/internal/match"
+	"github.com/playhead/playhead/internal/trace"
+)
+
+func codex() Agent {
+	return Agent{
+		Name:       "codex",
+		npmPackage: "@openai/codex",
+		userAgent:  "codex",
+		masks: []string{
+			tagged("environment_context"),
+			`Wall time:? [\d.]+ seconds`,
+			`Chunk ID: \w+`,
+			`"chunk_id":"\w+"`,
+			`"wall_time_seconds":[\d.e-]+`,
+			`"duration_seconds":[\d.e-]+`,
+			`"session_id":\d+`,
+			`Process running with session ID \d+`,
+		},
+		injected: []string{
+			tagged("environment_context"), tagged("user_instructions"), tagged("subagent_notification"),
+			`# AGENTS\.md instructions(?s:.*)</INSTRUCTIONS>`,
+		},
+		fields:       []string{"client_metadata"},
+		turnFields:   []string{"internal_chat_message_metadata_passthrough"},
+		wire:         wireCodex,
+		role:         codexRole,
+		housekeeping: func(_, path string) bool { return !strings.Contains(path, "/images/") },
+	}
+}
+
+// wireCodex uses the proxy unless Codex has an address of its own: which host
+// it calls depends on its login. It ignores OPENAI_BASE_URL, so an address
+// goes in with -c.
+func wireCodex(l *Launch) error {
+	base := openAIURL()
+	settings := codexSettings(l)
+	key := "openai_base_url"
+	if chosen := settings["model_provider"]; settings["model_providers."+chosen+".base_url"] != "" {
+		key = "model_providers." + chosen + ".base_url"
+	}
+	if upstream := settings[key]; upstream != "" {
+		if _, err := l.route(base, upstream, "Codex's "+key); err != nil {
+			return err
+		}
+	}
+	address := l.Env[base.variable]
+	if !l.preferProxy(base, settings[key] != "" || l.Own[base.variable] != "") {
+		_, l.Args = l.flag(func(setting string) bool { return codexKey(setting) == key }, "-c", "--config")
+		l.insert("-c", fmt.Sprintf("%s=%q", key, address))
+	}
+	// A shared background server would outlive the run, and has no sidecar.
+	if !slices.Contains(l.Args, "--no-daemon") && codexHasDaemon(l) {
+		l.insert("--no-daemon")
+	}
+	return nil
+}
+
+func codexHasDaemon(l *Launch) bool {
+	var major, minor int
+	if _, err := fmt.Sscanf(l.Version, "%d.%d", &major, &minor); err != nil || major > 0 || minor >= 177 {
+		return true
+	}
+	return strings.Contains(ask(context.Background(), l.Args[l.At], "--help"), "--no-daemon")
+}
+
+// codexSettings returns its string settings by dotted key: the file's, then the
+// chosen profile's, then those given with -c.
+func codexSettings(l *Launch) map[string]string {
+	home := l.folder("CODEX_HOME", ".codex")
+	settings := map[string]string{}
+	readTOML(filepath.Join(home, "config.toml"), settings)
+	profile := settings["profile"]
+	if given, _ := l.flag(nil, "-p", "--profile"); len(given) > 0 {
+		profile = given[len(given)-1]
+	}
+	if profile != "" {
+		for key, value := range settings {
+			if inner, found := strings.CutPrefix(key, "profiles."+profile+"."); found {
+				settings[inner] = value
+			}
+		}
+		readTOML(filepath.Join(home, profile+".config.toml"), settings)
+	}
+	given, _ := l.flag(nil, "-c", "--config")
+	for _, setting := range given {
+		if !flattenTOML([]byte(setting), settings) {
+			_, settings[codexKey(setting)], _ = strings.Cut(setting, "=") // Codex takes it as a bare string
+		}
+	}
+	return settings
+}
+
+func codexKey(setting string) string {
+	key, _, _ := strings.Cut(setting, "=")
+	return strings.TrimSpace(key)
+}
+
+func readTOML(path string, into map[string]string) {
+	text, _ := os.ReadFile(path) // Codex itself reports what is wrong with it
+	flattenTOML(text, into)
+}
+
+func flattenTOML(text []byte, into map[string]string) bool {
+	var walk func(prefix string, table map[string]any)
+	walk = func(prefix string, table map[string]any) {
+		for key, value := range table {
+			switch value := value.(type) {
+			case string:
+				into[prefix+key] = value
+			case map[string]any:
+				walk(prefix+key+".", value)
+			}
+		}
+	}
+	var table map[string]any
+	err := toml.Unmarshal([]byte(strings.TrimPrefix(string(text), "\ufeff")), &table)
+	walk("", table)
+	return err == nil
+}
+
+func codexRole(header http.Header, request match.Request) trace.Role {
+	// On a WebSocket the headers are those of the first turn, so the body counts.
+	metadata := header.Get("X-Codex-Turn-Metadata")
+	if inBody := request.Body.Items([]string{"client_metadata.x-codex-turn-metadata"}); len(inBody) > 0 {
+		metadata = gjson.ParseBytes(inBody[0].Data).Str
+	}
+	switch source := gjson.Get(metadata, "thread_source").Str; {
+	case source == "subagent" || header.Get("X-Openai-Subagent") != "":
+		return trace.Subagent
+	case source != "" && source != "user":
+		return trace.Side
+	}
+	return trace.Main
+}

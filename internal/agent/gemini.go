@@ -1,0 +1,74 @@
+package agent
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/playhead/playhead/internal/environ"
+	"github.com/playhead/playhead/internal/match"
+	"github.com/playhead/playhead/internal/trace"
+)
+
+func gemini() Agent {
+	return Agent{
+		Name:       "gemini",
+		npmPackage: "@google/gemini-cli",
+		userAgent:  "GeminiCLI",
+		masks: []string{
+			`Today's date is .*`,
+			`- \*\*Directory Structure:\*\*\n\nShowing up to (?s:.*?)\n\n\S.*/\n([├└│ ].*\n)*`,
+			`Process Group PGID: \d+`,
+			`Background PIDs: [\d, ]+`,
+			`\.gemini/tmp/[^/\s]+`,
+		},
+		injected: []string{tagged("session_context")},
+		fields:   []string{"user_prompt_id", "request.session_id"},
+		settings: geminiSettings,
+		wire:     wireGemini,
+		role:     geminiRole,
+		// It cannot start without the answer to :loadCodeAssist, so that is recorded.
+		housekeeping: func(_, path string) bool {
+			return strings.HasSuffix(path, ":recordCodeAssistMetrics") || strings.HasSuffix(path, ":listExperiments")
+		},
+	}
+}
+
+// geminiSettings finds a base URL in the user's .env files, which Gemini CLI
+// reads when the environment has none.
+func geminiSettings(l *Launch) environ.Env {
+	variable := geminiURL().variable
+	for _, name := range []string{".gemini/.env", ".env"} {
+		text, err := os.ReadFile(filepath.Join(l.folder("GEMINI_CLI_HOME"), name))
+		if err != nil || l.Own[variable] != "" {
+			continue
+		}
+		for line := range strings.Lines(string(text)) {
+			key, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
+			if words := strings.Fields(value); strings.TrimSpace(key) == variable && len(words) > 0 {
+				return environ.Env{variable: strings.Trim(words[0], `"'`)}
+			}
+		}
+		break // it reads only the first file
+	}
+	return nil
+}
+
+// wireGemini uses the proxy where it can: with a base URL, Gemini CLI takes
+// itself to be behind a gateway, and may refuse to start.
+func wireGemini(l *Launch) error {
+	base := geminiURL()
+	l.preferProxy(base, l.Own[base.variable] != "")
+	return nil
+}
+
+func geminiRole(_ http.Header, request match.Request) trace.Role {
+	switch tools := request.Tools(); {
+	case !holds(tools, `"name"`):
+		return trace.Side
+	case holds(tools, `"name":"complete_task"`): // how a sub-agent hands in its result
+		return trace.Subagent
+	}
+	return trace.Main
+}

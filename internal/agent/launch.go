@@ -1,0 +1,178 @@
+package agent
+
+import (
+	"fmt"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"github.com/playhead/playhead/internal/environ"
+	"github.com/playhead/playhead/internal/provider"
+	"github.com/playhead/playhead/internal/sidecar"
+	"github.com/playhead/playhead/internal/trace"
+)
+
+// A Launch is a command on its way to being started behind the sidecar.
+type Launch struct {
+	Args    []string
+	At      int // the index in Args of the word that names the agent
+	Version string
+	Dir     string
+	// Own is the environment that the agent would have had without playhead,
+	// and Env the one that it gets.
+	Own, Env environ.Env
+	Sidecar  string        // the sidecar's URL, with the token
+	Scratch  string        // a private folder that lasts as long as the run
+	Recorded *trace.Wiring // set in a replay, which must be wired as its recording was
+
+	// Wire fills these in.
+	Routes  []sidecar.Route
+	Proxied []string
+}
+
+// A baseURL is a variable that providers' SDKs take their address from.
+type baseURL struct {
+	provider, variable string
+	origin             string
+	version            string // the part of each path that is in the base URL
+	under              string // where the sidecar serves it
+}
+
+func anthropicURL() baseURL {
+	return baseURL{"anthropic", "ANTHROPIC_BASE_URL", "https://api.anthropic.com", "", "/anthropic"}
+}
+
+func openAIURL() baseURL {
+	return baseURL{"openai", "OPENAI_BASE_URL", "https://api.openai.com", "/v1", "/openai"}
+}
+
+func geminiURL() baseURL {
+	return baseURL{"google", "GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com", "", "/google"}
+}
+
+// ApplySettings adds to l.Own the variables that the agent takes from its own
+// settings, such as a company's gateway or proxy.
+func (a Agent) ApplySettings(l *Launch) {
+	if a.settings != nil {
+		maps.Copy(l.Own, a.settings(l))
+	}
+}
+
+// Wire points the launch at the sidecar. Its proxy variables must be set first.
+func (a Agent) Wire(l *Launch) error {
+	l.Env["PLAYHEAD_URL"] = l.Sidecar
+	for _, base := range []baseURL{anthropicURL(), openAIURL(), geminiURL()} {
+		upstream := l.Own[base.variable]
+		if upstream == "" {
+			upstream = base.origin + base.version
+		}
+		address, err := l.route(base, upstream, base.variable)
+		if err != nil {
+			return err
+		}
+		l.Env[base.variable] = address
+	}
+	if a.wire == nil {
+		return nil
+	}
+	return a.wire(l)
+}
+
+// route adds a base URL that leads to upstream, or replaces it, and returns it.
+func (l *Launch) route(base baseURL, upstream, source string) (string, error) {
+	target, err := url.Parse(strings.TrimSpace(upstream))
+	if err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
+		// The value is left out, as it may hold a key.
+		return "", fmt.Errorf("%s is not an http or https URL: correct it, or unset it to use %s", source, base.origin)
+	}
+	route := sidecar.Route{Mount: base.under + base.version, Version: base.version, Upstream: target, Provider: base.provider}
+	if owner, known := provider.ByHost(target.Hostname()); known {
+		route.Provider = owner.Name
+	}
+	l.Routes = append(slices.DeleteFunc(l.Routes, func(r sidecar.Route) bool { return r.Mount == route.Mount }), route)
+	return l.Sidecar + route.Mount, nil
+}
+
+// preferProxy lets the agent reach a provider by its real name, through the
+// proxy, unless its user gave it another address. It is for agents that act
+// differently behind a base URL, and reports whether the proxy is used.
+func (l *Launch) preferProxy(base baseURL, hasOwnAddress bool) bool {
+	if l.Recorded != nil {
+		hasOwnAddress = !slices.Contains(l.Recorded.Proxied, base.provider)
+	}
+	if !hasOwnAddress {
+		delete(l.Env, base.variable)
+		l.Proxied = append(l.Proxied, base.provider)
+	}
+	return !hasOwnAddress
+}
+
+// insert puts arguments straight after the agent's name.
+func (l *Launch) insert(args ...string) {
+	l.Args = slices.Insert(slices.Clone(l.Args), l.At+1, args...)
+}
+
+// flag returns the values given for a flag, as "--flag value" or "--flag=value",
+// and the arguments without those that drop says yes to.
+func (l *Launch) flag(drop func(value string) bool, names ...string) (values, rest []string) {
+	rest = slices.Clone(l.Args[:l.At+1])
+	for i := l.At + 1; i < len(l.Args); i++ {
+		if l.Args[i] == "--" {
+			return values, append(rest, l.Args[i:]...)
+		}
+		start := i
+		name, value, joined := strings.Cut(l.Args[i], "=")
+		if slices.Contains(names, name) && (joined || i+1 < len(l.Args)) {
+			if !joined {
+				i++
+				value = l.Args[i]
+			}
+			if values = append(values, value); drop != nil && drop(value) {
+				continue
+			}
+		}
+		rest = append(rest, l.Args[start:i+1]...)
+	}
+	return values, rest
+}
+
+// folder returns the folder that a variable names, or else one under home.
+func (l *Launch) folder(variable string, underHome ...string) string {
+	if chosen := l.Own[variable]; chosen != "" {
+		return chosen
+	}
+	return filepath.Join(append([]string{l.Own["HOME"]}, underHome...)...)
+}
+
+// readJSON returns a settings file as plain JSON. One that is absent or broken
+// reads as nothing: the agent itself will say what is wrong with it.
+func readJSON(path string) []byte {
+	text, _ := os.ReadFile(path)
+	return plainJSON(string(text))
+}
+
+func plainJSON(text string) []byte {
+	plain, err := hujson.Standardize([]byte(strings.TrimPrefix(text, "\ufeff")))
+	if err != nil {
+		return nil
+	}
+	return plain
+}
+
+// put sets a value deep inside a decoded JSON object.
+func put(object map[string]any, value any, path ...string) {
+	for _, key := range path[:len(path)-1] {
+		inner, isObject := object[key].(map[string]any)
+		if !isObject {
+			inner = map[string]any{}
+			object[key] = inner
+		}
+		object = inner
+	}
+	object[path[len(path)-1]] = value
+}

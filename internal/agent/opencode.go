@@ -1,0 +1,120 @@
+package agent
+
+import (
+	"encoding/json"
+	"maps"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/playhead/playhead/internal/match"
+	"github.com/playhead/playhead/internal/project"
+	"github.com/playhead/playhead/internal/trace"
+)
+
+func opencode() Agent {
+	return Agent{
+		Name:       "opencode",
+		npmPackage: "opencode-ai",
+		userAgent:  "opencode/",
+		masks: []string{
+			`Today's date: .*`,
+			`Workspace root folder: .*`,
+			`Is directory a git repo: \w+`,
+			`ses_[0-9a-f]{12}\w{14}`,
+		},
+		injected: []string{tagged("system-reminder")},
+		wire:     wireOpencode,
+		role:     opencodeRole,
+	}
+}
+
+// wireOpencode overrules each baseURL in opencode's config, since those beat
+// the variables. It names no other provider: that would switch it on.
+func wireOpencode(l *Launch) error {
+	const inline = "OPENCODE_CONFIG_CONTENT"
+	upstreams := map[string]string{}
+	for _, layer := range append(opencodeFiles(l), plainJSON(l.Own[inline])) {
+		for id, settings := range gjson.GetBytes(layer, "provider").Map() {
+			if upstream := settings.Get("options.baseURL").Str; upstream != "" {
+				upstreams[id] = upstream
+			}
+		}
+	}
+	config := map[string]any{}
+	_ = json.Unmarshal(plainJSON(l.Own[inline]), &config) // most often there is none
+	changed := false
+	for _, id := range slices.Sorted(maps.Keys(upstreams)) {
+		upstream := upstreams[id]
+		for name, value := range l.Own {
+			upstream = strings.ReplaceAll(upstream, "{env:"+name+"}", value)
+		}
+		if upstream == "" || strings.Contains(upstream, "{") {
+			continue // left to the base URL variables and the proxy
+		}
+		address, err := l.route(opencodeBase(id), upstream, "opencode's baseURL for "+id)
+		if err != nil {
+			return err
+		}
+		put(config, address, "provider", id, "options", "baseURL")
+		changed = true
+	}
+	if !changed {
+		return nil
+	}
+	text, err := json.Marshal(config)
+	l.Env[inline] = string(text)
+	return err
+}
+
+// opencodeBase describes one of its providers. Most speak OpenAI's format.
+func opencodeBase(id string) baseURL {
+	base := openAIURL()
+	switch id {
+	case "anthropic":
+		base = anthropicURL()
+		base.version = "/v1"
+	case "google":
+		base = geminiURL()
+		base.version = "/v1beta"
+	}
+	base.under = "/opencode/" + url.PathEscape(id)
+	return base
+}
+
+// opencodeFiles returns its config files, weakest first.
+func opencodeFiles(l *Launch) [][]byte {
+	global := filepath.Join(l.folder("XDG_CONFIG_HOME", ".config"), "opencode")
+	var local []string
+	for dir, root := l.Dir, project.Root(l.Dir); ; dir = filepath.Dir(dir) {
+		local = append(local, filepath.Join(dir, ".opencode"), dir)
+		if dir == root || dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	slices.Reverse(local)
+	layers := [][]byte{readJSON(filepath.Join(global, "config.json"))}
+	for i, dir := range slices.Concat([]string{global}, local, []string{l.Own["OPENCODE_CONFIG_DIR"]}) {
+		if dir != "" {
+			layers = append(layers, readJSON(filepath.Join(dir, "opencode.json")), readJSON(filepath.Join(dir, "opencode.jsonc")))
+		}
+		if i == 0 {
+			layers = append(layers, readJSON(l.Own["OPENCODE_CONFIG"]))
+		}
+	}
+	return layers
+}
+
+func opencodeRole(header http.Header, request match.Request) trace.Role {
+	switch {
+	case len(request.Tools()) == 0:
+		return trace.Side
+	case header.Get("X-Parent-Session-Id") != "" || header.Get("X-Opencode-Parent-Session-Id") != "":
+		return trace.Subagent
+	}
+	return trace.Main
+}

@@ -1,0 +1,142 @@
+package config
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf16"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/playhead/playhead/internal/price"
+)
+
+// file is one settings file, as it is written.
+type file struct {
+	StallTimeout string `toml:"stall_timeout"`
+	HTTP         []struct {
+		Host string `toml:"host"`
+	} `toml:"http"`
+	Provider []struct {
+		Host   string `toml:"host"`
+		Format string `toml:"format"`
+	} `toml:"provider"`
+	Price []priceEntry `toml:"price"`
+}
+
+type priceEntry struct {
+	Model      string   `toml:"model"`
+	Input      *float64 `toml:"input"`
+	Output     *float64 `toml:"output"`
+	CacheRead  *float64 `toml:"cache_read"`
+	CacheWrite *float64 `toml:"cache_write"`
+}
+
+// add merges one file in. Its errors start with a line number.
+func (c *Config) add(text []byte) error {
+	text = asUTF8(text)
+	var f file
+	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&f); err != nil {
+		return describe(err)
+	}
+	wrong := func(key string, index int, err error) error {
+		return fmt.Errorf("%d: %s: %w", lineOf(text, key, index), key, err)
+	}
+	if f.StallTimeout != "" {
+		timeout, err := time.ParseDuration(f.StallTimeout)
+		if err != nil || timeout <= 0 {
+			return wrong("stall_timeout", 0, fmt.Errorf(`%q is no length of time: write it as "90s" or "10m"`, f.StallTimeout))
+		}
+		c.StallTimeout = timeout
+	}
+	var hosts []Host
+	for i, entry := range f.Provider {
+		declared, err := providerHosts(entry.Host, entry.Format)
+		if err != nil {
+			return wrong("provider", i, err)
+		}
+		hosts = append(hosts, declared...)
+	}
+	for i, entry := range f.HTTP {
+		declared, err := parseHosts(entry.Host, "")
+		if err != nil {
+			return wrong("http", i, err)
+		}
+		hosts = append(hosts, declared...)
+	}
+	var prices []price.Override
+	for i, entry := range f.Price {
+		if err := entry.check(); err != nil {
+			return wrong("price", i, err)
+		}
+		prices = append(prices, price.Override{
+			Model: entry.Model, Input: *entry.Input, Output: *entry.Output, CacheRead: entry.CacheRead, CacheWrite: entry.CacheWrite,
+		})
+	}
+	c.Hosts, c.Prices = slices.Concat(hosts, c.Hosts), slices.Concat(prices, c.Prices)
+	return nil
+}
+
+func (p priceEntry) check() error {
+	if p.Model == "" || p.Input == nil || p.Output == nil {
+		return errors.New("it needs model, and input and output in dollars per million tokens")
+	}
+	for _, rate := range []*float64{p.Input, p.Output, p.CacheRead, p.CacheWrite} {
+		if rate != nil && !(*rate >= 0 && *rate < 1e9) { //nolint:staticcheck // NaN must fail
+			return fmt.Errorf("%v is no price", *rate)
+		}
+	}
+	return nil
+}
+
+// asUTF8 undoes what editors on Windows do to a text file.
+func asUTF8(text []byte) []byte {
+	var order binary.ByteOrder
+	switch {
+	case bytes.HasPrefix(text, []byte{0xff, 0xfe}):
+		order = binary.LittleEndian
+	case bytes.HasPrefix(text, []byte{0xfe, 0xff}):
+		order = binary.BigEndian
+	}
+	if order != nil {
+		units := make([]uint16, len(text)/2)
+		for i := range units {
+			units[i] = order.Uint16(text[2*i:])
+		}
+		text = []byte(string(utf16.Decode(units)))
+	}
+	return bytes.TrimPrefix(text, []byte("\ufeff"))
+}
+
+func describe(err error) error {
+	if missing, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		first := missing.Errors[0]
+		line, _ := first.Position()
+		return fmt.Errorf("%d: unknown key %q: docs/config.md lists the keys", line, strings.Join(first.Key(), "."))
+	}
+	line := 1
+	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ = syntax.Position()
+	}
+	return fmt.Errorf("%d: %s", line, strings.TrimPrefix(err.Error(), "toml: "))
+}
+
+// lineOf finds a top-level key, or the index'th table of that name.
+func lineOf(text []byte, key string, index int) int {
+	var parser unstable.Parser
+	parser.Reset(text)
+	line := 1
+	for parser.NextExpression() && index >= 0 {
+		keys := parser.Expression().Key()
+		if keys.Next() && strings.EqualFold(string(keys.Node().Data), key) {
+			line = parser.Shape(keys.Node().Raw).Start.Line
+			index--
+		}
+	}
+	return line
+}

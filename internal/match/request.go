@@ -1,0 +1,84 @@
+// Package match decides which recorded call answers a request.
+//
+// A [Matcher] compares requests by their conversations, never by their numbers,
+// and says where two differ. A [Lineage] uses the same reading to find the call
+// that a request continues. Both look at a copy under an agent's [Rules], and
+// work on each element once, however many requests repeat it. Nothing that they
+// compute is stored, so better rules serve old recordings.
+package match
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/playhead/playhead/internal/chunk"
+	"github.com/playhead/playhead/internal/provider"
+	"github.com/playhead/playhead/internal/trace"
+)
+
+// A Request is a call's request, with what its path and outline say about it.
+type Request struct {
+	provider.Endpoint
+	Head provider.Head // with the path's model and stream, where it has them
+	Body chunk.Body
+
+	target string // what must agree besides the body
+}
+
+// Read interprets the request of a call whose method, path and provider are set.
+func Read(call trace.Call, body chunk.Body) Request {
+	path, query, hasQuery := strings.Cut(call.Path, "?")
+	r := Request{Body: body, target: path}
+	if hasQuery {
+		r.target += "?" + strings.Join(slices.Sorted(strings.SplitSeq(query, "&")), "&")
+	}
+	if call.Provider == "" {
+		r.target = call.Method + " " + call.Origin + r.target
+		return r
+	}
+	// A provider's origin is left out: a replay has no need of the base URL.
+	r.target = call.Method + " " + r.target
+	if r.Endpoint = provider.Identify(call.Method, path); r.Format == nil {
+		r.Head.Model = gjson.GetBytes(body.Outline.Data, "model").Str
+	} else {
+		r.Head = r.Format.Head(body.Outline.Data)
+	}
+	if r.Model != "" {
+		r.Head.Model = r.Model
+	}
+	r.Head.Stream = r.Head.Stream || r.Stream
+	if r.Generates && gjson.GetBytes(body.Outline.Data, "type").Str == "response.create" {
+		r.Head.Stream = true
+		r.target += " over a WebSocket"
+		if gjson.GetBytes(body.Outline.Data, "generate").Type == gjson.False {
+			r.Generates, r.target = false, r.target+", to warm up"
+		}
+	}
+	return r
+}
+
+// History returns the elements of the conversation.
+func (r Request) History() []*chunk.Chunk {
+	if r.Format == nil {
+		return nil
+	}
+	return r.Body.Items(r.Format.History)
+}
+
+// Tools returns the elements that define tools, the history aside.
+func (r Request) Tools() []*chunk.Chunk {
+	if r.Format == nil {
+		return nil
+	}
+	return r.Body.Items(r.Format.Tools)
+}
+
+// System returns the elements of the system prompt, the history aside.
+func (r Request) System() []*chunk.Chunk {
+	if r.Format == nil {
+		return nil
+	}
+	return r.Body.Items(r.Format.System)
+}

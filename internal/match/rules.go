@@ -1,0 +1,84 @@
+package match
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/playhead/playhead/internal/secret"
+	"github.com/playhead/playhead/internal/trace"
+)
+
+// Rules say what to overlook in an agent's requests. A pattern should start
+// with some literal text, which is looked for first.
+type Rules struct {
+	// Masks match text that differs between two runs of the same job.
+	Masks []*regexp.Regexp
+	// Injected match what the agent adds to the person's turns. A change there
+	// is drift, and no miss.
+	Injected []*regexp.Regexp
+	// Fields and TurnFields are the dotted paths, in a request and in a turn,
+	// that hold ids and the like.
+	Fields, TurnFields []string
+	// Folders are the workspace and home, of the recording and of the replay.
+	// Both are masked on both sides, as recorded answers name the old ones.
+	Folders []Folder
+}
+
+// A Folder is a path, and the name that stands for it.
+type Folder struct{ Path, Name string }
+
+// withDefaults adds what holds for every program.
+func (r Rules) withDefaults() Rules {
+	token := regexp.QuoteMeta(secret.TokenMarker)
+	r.Masks = append(slices.Clone(r.Masks),
+		regexp.MustCompile(`http://127\.0\.0\.1:\d+/`+token),
+		regexp.MustCompile(token+`@127\.0\.0\.1:\d+`),
+		regexp.MustCompile(`/playhead-run-\d+`))
+	r.Fields = append(slices.Clone(r.Fields),
+		"metadata.user_id", "user", "safety_identifier", "prompt_cache_key", "cache_control")
+	r.Folders = slices.DeleteFunc(slices.Clone(r.Folders), func(f Folder) bool { return len(f.Path) <= len("/") })
+	slices.SortStableFunc(r.Folders, func(a, b Folder) int { return len(b.Path) - len(a.Path) })
+	return r
+}
+
+func (r *Rules) mask(text string) string {
+	text = without(r.Masks, text)
+	for _, folder := range r.Folders {
+		text = strings.ReplaceAll(text, folder.Path, folder.Name)
+	}
+	return text
+}
+
+func without(patterns []*regexp.Regexp, text string) string {
+	for _, pattern := range patterns {
+		if prefix, _ := pattern.LiteralPrefix(); strings.Contains(text, prefix) {
+			text = pattern.ReplaceAllLiteralString(text, "")
+		}
+	}
+	return text
+}
+
+// Separate splits a turn into what the agent injected, as a system turn, and
+// the rest. Either may have no blocks.
+func (r *Rules) Separate(turn trace.Turn) (injected, own trace.Turn) {
+	injected.Speaker = trace.System
+	if turn.Speaker != trace.User {
+		return injected, turn
+	}
+	own.Speaker = turn.Speaker
+	for _, block := range turn.Blocks {
+		if block.Kind == trace.Text {
+			for _, pattern := range r.Injected {
+				for _, text := range pattern.FindAllString(block.Text, -1) {
+					injected.Blocks = append(injected.Blocks, trace.Block{Kind: trace.Text, Text: text})
+				}
+			}
+			if block.Text = strings.TrimSpace(without(r.Injected, block.Text)); block.Text == "" {
+				continue
+			}
+		}
+		own.Blocks = append(own.Blocks, block)
+	}
+	return injected, own
+}

@@ -1,0 +1,66 @@
+package runner
+
+import (
+	"errors"
+	"io/fs"
+	"sync"
+
+	"github.com/playhead/playhead/internal/supervisor"
+	"github.com/playhead/playhead/internal/termtext"
+)
+
+// Exit codes for an agent that never gave its own, as a shell or env has them.
+const (
+	ExitFailure    = 125 // playhead's own
+	exitUnrunnable = 126
+	exitNotFound   = 127
+)
+
+// ExitCode returns the code that a shell gives for the same failure.
+func (e *StartError) ExitCode() int {
+	if errors.Is(e.Err, fs.ErrNotExist) {
+		return exitNotFound
+	}
+	return exitUnrunnable
+}
+
+// A control lets the parts of a run reach the agent's process, which is
+// started after them and may call on them at once.
+type control struct {
+	mu      sync.Mutex
+	process *supervisor.Process
+	warned  map[string]bool
+}
+
+// run starts the agent, and returns its exit code once all of it is gone.
+func (c *control) run(spec supervisor.Spec) (int, error) {
+	c.mu.Lock()
+	process, err := supervisor.Start(spec)
+	c.process, c.warned = process, map[string]bool{}
+	c.mu.Unlock()
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
+		failure := &StartError{spec.Args[0], err}
+		return failure.ExitCode(), failure
+	} else if err != nil {
+		return ExitFailure, err
+	}
+	return process.Wait()
+}
+
+// warn tells the person something, once.
+func (c *control) warn(message string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.process != nil && !c.warned[message] {
+		c.warned[message] = true
+		c.process.Notify("playhead: " + termtext.Escape(message))
+	}
+}
+
+func (c *control) stop() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.process != nil {
+		c.process.Stop()
+	}
+}

@@ -1,0 +1,36 @@
+package runner
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/playhead/playhead/internal/project"
+	"github.com/playhead/playhead/internal/trace"
+)
+
+// ForReplay completes a spec so that it replays a recording, for a person who is
+// in the folder here. The spec's own command, if it has one, runs there. The
+// recorded command runs where it ran before, unless that is in another project:
+// a copy of a project must not replay into the original.
+func ForReplay(spec Spec, recording trace.Run, here string) (Spec, error) {
+	if recording.Status == trace.Running {
+		return spec, fmt.Errorf("run %s is still being recorded: replay it once it has ended", recording.ID)
+	}
+	spec.Recording, spec.Dir = &recording, here
+	if len(spec.Command) > 0 {
+		return spec, nil
+	}
+	if spec.Command = recording.Command; len(spec.Command) == 0 {
+		return spec, fmt.Errorf("run %s has no command: give one after --", recording.ID)
+	}
+	if info, err := os.Stat(recording.Workspace); err == nil && info.IsDir() && sameFolder(project.Root(recording.Workspace), project.Root(here)) {
+		spec.Dir = recording.Workspace
+	}
+	return spec, nil
+}
+
+func sameFolder(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
+}

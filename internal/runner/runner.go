@@ -1,0 +1,187 @@
+// Package runner puts one run together, and takes it down.
+//
+// Every run is the same function, [Run]: a command, a folder, a source of
+// answers and a policy. A recording and a replay differ only in their [Spec].
+package runner
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/playhead/playhead/internal/agent"
+	"github.com/playhead/playhead/internal/config"
+	"github.com/playhead/playhead/internal/environ"
+	"github.com/playhead/playhead/internal/match"
+	"github.com/playhead/playhead/internal/price"
+	"github.com/playhead/playhead/internal/project"
+	"github.com/playhead/playhead/internal/secret"
+	"github.com/playhead/playhead/internal/sidecar"
+	"github.com/playhead/playhead/internal/supervisor"
+	"github.com/playhead/playhead/internal/tape"
+	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/store"
+)
+
+// A Spec describes a run. It uses this process's environment and standard streams.
+type Spec struct {
+	Store   *store.Store
+	Config  config.Config
+	Name    string
+	Command []string
+	Dir     string
+
+	Recording *trace.Run // the run to replay; nil for live answers
+	Block     bool       // refuse connections that would go unrecorded
+	MaxCost   float64    // in dollars; 0 for no budget
+}
+
+// A Result is a run that has ended.
+type Result struct {
+	trace.Run
+	ModelCalls int
+}
+
+// A StartError means that the command could not be started.
+type StartError struct {
+	Program string
+	Err     error
+}
+
+func (e *StartError) Error() string { return fmt.Sprintf("cannot start %q: %v", e.Program, e.Err) }
+func (e *StartError) Unwrap() error { return e.Err }
+
+// A SetupError means that the user's environment or settings cannot be used.
+type SetupError struct{ error }
+
+// A run is the state of Run.
+type run struct {
+	Spec
+	agent    agent.Agent
+	launch   agent.Launch
+	path     string // of the command's first word
+	token    string
+	listener net.Listener
+	record   trace.Run
+	playback *tape.Playback
+	control  control
+}
+
+// Run runs the command to its end behind a sidecar, and stores what it did. The
+// agent's own failure is no error: the result has its exit code.
+func Run(ctx context.Context, spec Spec) (Result, error) {
+	r := &run{Spec: spec, token: rand.Text()}
+	if err := r.identify(ctx); err != nil {
+		return Result{}, err
+	}
+	var err error
+	if r.launch.Scratch, err = os.MkdirTemp("", "playhead-run-"); err != nil {
+		return Result{}, err
+	}
+	defer os.RemoveAll(r.launch.Scratch)
+	if r.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0"); err != nil {
+		return Result{}, err
+	}
+	defer r.listener.Close()
+	if r.Recording != nil {
+		if r.playback, err = tape.NewPlayback(r.Store, *r.Recording, r.record.Agent, r.rules()); err != nil {
+			return Result{}, fmt.Errorf("run %s: %w", r.Recording.ID, err)
+		}
+		defer r.playback.Close()
+	}
+	road, err := r.wire()
+	if err != nil {
+		return Result{}, err
+	}
+	return r.execute(road)
+}
+
+// identify finds the program, and fills in what is known before it starts.
+func (r *run) identify(ctx context.Context) (err error) {
+	if r.path, err = lookPath(r.Command[0], r.Dir); err != nil {
+		return &StartError{r.Command[0], err}
+	}
+	env := environ.Parse(os.Environ())
+	env["PWD"] = r.Dir
+	r.launch = agent.Launch{Args: r.Command, Dir: r.Dir, Own: env, Env: maps.Clone(env)}
+	r.agent, r.launch.At = agent.ByCommand(r.Command)
+	r.record = trace.Run{
+		Name: r.Name, Kind: trace.Record, Agent: trace.Agent{Name: r.agent.Name, Path: r.path},
+		Workspace: r.Dir, Home: env["HOME"], StartCommit: project.Commit(r.Dir),
+	}
+	if path, err := lookPath(r.Command[r.launch.At], r.Dir); err == nil {
+		r.launch.Version = r.agent.Version(ctx, path)
+		r.record.Agent.Path, r.record.Agent.Version = path, r.launch.Version
+	}
+	if r.Recording != nil {
+		r.record.Kind, r.record.Parent = trace.Replay, r.Recording.ID
+		r.launch.Recorded = &r.Recording.Wiring
+	}
+	return nil
+}
+
+// lookPath finds a program as a shell in dir would.
+func lookPath(program, dir string) (string, error) {
+	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
+		program = filepath.Join(dir, program)
+	}
+	path, err := exec.LookPath(program)
+	if errors.Is(err, exec.ErrDot) {
+		return filepath.Abs(path) // the user put that folder on PATH
+	}
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		return "", fs.ErrNotExist
+	}
+	return path, errors.Unwrap(err)
+}
+
+// rules returns what a replay overlooks in its requests.
+func (r *run) rules() match.Rules {
+	rules := agent.ByName(r.Recording.Agent.Name).Rules()
+	for _, run := range []*trace.Run{r.Recording, &r.record} {
+		rules.Folders = append(rules.Folders, match.Folder{Path: run.Workspace, Name: "<workspace>"}, match.Folder{Path: run.Home, Name: "~"})
+	}
+	return rules
+}
+
+// execute runs the wired command. Until it begins the run, nothing is stored.
+func (r *run) execute(road sidecar.Config) (Result, error) {
+	secrets := secret.NewSet(r.token, append(r.launch.Own.Pairs(), "PLACEHOLDER_KEY="+tape.Placeholder))
+	for _, route := range road.Routes {
+		secrets.LearnURL(route.Upstream)
+		secrets.Query(route.Upstream.RawQuery)
+	}
+	r.record.Command, r.record.Started = secrets.MaskCommand(r.Command), time.Now()
+	writer, err := r.Store.Begin(&r.record)
+	if err != nil {
+		return Result{}, err
+	}
+	defer writer.Close()
+
+	recorder := tape.NewRecorder(tape.Config{
+		Run: r.record, Writer: writer, Secrets: secrets, Prices: price.NewTable(r.Config.Prices),
+		Playback: r.playback, Block: r.Block, MaxCost: r.MaxCost,
+		Warn: r.control.warn, Stop: r.control.stop,
+	})
+	road.Source, road.Warn = recorder, r.control.warn
+	proxy := sidecar.Serve(r.listener, road)
+	exitCode, err := r.control.run(supervisor.Spec{
+		Path: r.path, Args: r.launch.Args, Env: r.launch.Env.Pairs(), Dir: r.Dir,
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Tap: recorder.Output,
+	})
+	proxy.Close()
+	r.noteDirectConnections(recorder)
+
+	var result Result
+	result.Run, result.ModelCalls = recorder.Finish(exitCode, project.Commit(r.Dir))
+	return result, err
+}

@@ -1,0 +1,75 @@
+package runner
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpproxy"
+
+	"github.com/playhead/playhead/internal/sidecar"
+	"github.com/playhead/playhead/internal/tape"
+)
+
+// wire sets the agent's arguments and environment so that all its roads lead
+// to the sidecar, and returns what the sidecar is to serve.
+func (r *run) wire() (road sidecar.Config, err error) {
+	l := &r.launch
+	l.Sidecar = "http://" + r.listener.Addr().String() + "/" + r.token
+	r.agent.ApplySettings(l)
+
+	road = sidecar.Config{Token: r.token, Hosts: r.hosts()}
+	allHosts := append(sidecar.ProviderHosts(), road.Hosts...)
+	if road.Authority, err = sidecar.NewAuthority(allHosts); err != nil {
+		return road, err
+	}
+	if err := trustAuthority(l, road.Authority.PEM()); err != nil {
+		return road, err
+	}
+	r.setProxy(road.Hosts)
+	if err := r.preloadCapture(allHosts); err != nil {
+		return road, err
+	}
+	if err := r.provideKeys(); err != nil {
+		return road, err
+	}
+	if err := r.agent.Wire(l); err != nil {
+		return road, SetupError{err}
+	}
+	r.record.Wiring.Proxied = l.Proxied
+
+	outside := httpproxy.Config{
+		HTTPProxy:  l.Own.First("HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"),
+		HTTPSProxy: l.Own.First("HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy"),
+		NoProxy:    l.Own.First("NO_PROXY", "no_proxy"),
+	}
+	road.Routes, road.Upstream = l.Routes, sidecar.NewUpstream(outside.ProxyFunc(), ownRoots(l.Own), r.Config.StallTimeout)
+	return road, nil
+}
+
+// hosts returns the hosts whose traffic is read, besides the providers'.
+func (r *run) hosts() []sidecar.Host {
+	var hosts []sidecar.Host
+	for _, declared := range r.Config.Hosts {
+		hosts = append(hosts, sidecar.Host(declared))
+	}
+	if r.playback != nil {
+		hosts = append(hosts, tape.LoginHosts()...)
+	}
+	return hosts
+}
+
+// setProxy makes the sidecar the agent's proxy for all but this machine. The
+// user's own proxy and its exceptions apply on the sidecar's way out.
+func (r *run) setProxy(hosts []sidecar.Host) {
+	proxy := url.URL{Scheme: "http", User: url.UserPassword("playhead", r.token), Host: r.listener.Addr().String()}
+	direct := slices.DeleteFunc([]string{"127.0.0.1", "localhost", "::1"}, func(name string) bool {
+		return slices.ContainsFunc(hosts, func(h sidecar.Host) bool { return h.Pattern == name })
+	})
+	env := r.launch.Env
+	for name, value := range map[string]string{"HTTP_PROXY": proxy.String(), "HTTPS_PROXY": proxy.String(), "NO_PROXY": strings.Join(direct, ",")} {
+		env[name], env[strings.ToLower(name)] = value, value
+	}
+	delete(env, "ALL_PROXY")
+	delete(env, "all_proxy")
+}

@@ -1,0 +1,112 @@
+package sidecar
+
+import (
+	"errors"
+	"io"
+	"maps"
+	"net/http"
+	"strconv"
+	"sync"
+)
+
+// MaxBody is the size of the largest request or answer that is recorded.
+const MaxBody = 256 << 20
+
+// answer gets the source's answer to a request, and relays it.
+func (s *Sidecar) answer(w http.ResponseWriter, r *http.Request, request *Request) error {
+	if isUpgrade(r) {
+		if isResponsesSocket(r, request) {
+			return s.serveSocket(w, r, request)
+		}
+		return s.passUnread(w, r, request.URL)
+	}
+	buffer := s.buffers.get()
+	defer s.buffers.put(buffer)
+	if err := buffer.fill(r.Body, r.ContentLength); errors.Is(err, errTooLarge) {
+		s.Warn("refused a request to " + request.URL.Host + ": " + err.Error())
+		w.Header().Set("Connection", "close")
+		return refusef(http.StatusRequestEntityTooLarge, "%v", err)
+	} else if err != nil {
+		return err
+	}
+	request.Body = buffer.data
+	body := &loan{data: buffer.data}
+	defer body.recall()
+	request.forward = func() (*http.Response, error) { return s.Upstream.send(request, body) }
+
+	response, err := s.Source.Answer(request)
+	if err != nil {
+		return err
+	}
+	return s.relay(w, response)
+}
+
+// relay writes a response, passing on each piece as soon as it is read.
+func (s *Sidecar) relay(w http.ResponseWriter, response *http.Response) error {
+	defer response.Body.Close()
+	header := w.Header()
+	header["Content-Type"], header["Date"] = nil, nil // or the server would make them up
+	maps.Copy(header, endToEnd(response.Header))
+	if response.ContentLength > 0 {
+		header.Set("Content-Length", strconv.FormatInt(response.ContentLength, 10))
+	}
+	w.WriteHeader(response.StatusCode)
+	control := http.NewResponseController(w)
+	if response.ContentLength < 0 {
+		if err := control.Flush(); err != nil {
+			return err
+		}
+	}
+	piece := s.buffers.piece()
+	defer s.buffers.pieces.Put(piece)
+	for {
+		n, readErr := response.Body.Read(piece[:])
+		if n > 0 {
+			if _, err := w.Write(piece[:n]); err != nil {
+				return err
+			}
+			if err := control.Flush(); err != nil {
+				return err
+			}
+		}
+		if errors.Is(readErr, io.EOF) {
+			break
+		} else if readErr != nil {
+			return errors.Join(readErr, control.Flush())
+		}
+	}
+	for name, values := range response.Trailer {
+		header[http.TrailerPrefix+name] = values
+	}
+	return nil
+}
+
+// A loan lends a pooled buffer to the HTTP transport, which may go on reading
+// after it has returned an answer.
+type loan struct {
+	mu       sync.RWMutex
+	data     []byte
+	recalled bool
+}
+
+func (l *loan) recall() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.recalled = true
+}
+
+func (l *loan) ReadAt(p []byte, offset int64) (int, error) {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	if l.recalled {
+		return 0, io.ErrClosedPipe
+	}
+	return copy(p, l.data[offset:]), nil
+}
+
+func (l *loan) open() (io.ReadCloser, error) {
+	if len(l.data) == 0 {
+		return http.NoBody, nil
+	}
+	return io.NopCloser(io.NewSectionReader(l, 0, int64(len(l.data)))), nil
+}

@@ -1,0 +1,158 @@
+package sidecar
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gorilla/websocket"
+	"github.com/tidwall/gjson"
+)
+
+func isResponsesSocket(r *http.Request, request *Request) bool {
+	return websocket.IsWebSocketUpgrade(r) && request.Provider != "" && strings.HasSuffix(request.Path, "/responses")
+}
+
+// A socket is the agent's end of a Responses WebSocket. Each response.create
+// message on it is one call; other messages pass unrecorded.
+type socket struct {
+	sidecar   *Sidecar
+	handshake *Request
+	far       *farSocket // nil until the source forwards something
+
+	writing sync.Mutex
+	conn    *websocket.Conn
+}
+
+func (s *Sidecar) serveSocket(w http.ResponseWriter, r *http.Request, handshake *Request) error {
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	for _, name := range []string{"Key", "Version", "Extensions"} {
+		handshake.Header.Del("Sec-Websocket-" + name) // each leg has its own
+	}
+	k := &socket{sidecar: s, handshake: handshake}
+	handshake.Context, handshake.Form = ctx, Handshake
+	handshake.forward = func() (response *http.Response, err error) {
+		k.far, response, err = s.Upstream.dialSocket(handshake)
+		return response, err
+	}
+	response, err := s.Source.Answer(handshake)
+	if err != nil {
+		return err
+	}
+	if response.StatusCode != http.StatusSwitchingProtocols {
+		return s.relay(w, response)
+	}
+	defer response.Body.Close()
+	// The token or the proxy's password was checked, which no web page has.
+	upgrader := websocket.Upgrader{CheckOrigin: func(*http.Request) bool { return true }}
+	if k.conn, err = upgrader.Upgrade(w, r, response.Header); err != nil {
+		return nil //nolint:nilerr // Upgrade has answered
+	}
+	defer k.conn.Close()
+	k.conn.SetReadLimit(MaxBody)
+	k.run(ctx, cancel)
+	return nil
+}
+
+// run plays turns until either side hangs up.
+func (k *socket) run(ctx context.Context, hangUp func()) {
+	turns := make(chan []byte, 16)
+	go func() {
+		defer hangUp()
+		k.readAgent(ctx, turns)
+	}()
+	var between <-chan message
+	if k.far != nil {
+		between = k.far.messages
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case body := <-turns:
+			if k.play(body) != nil {
+				k.passClose()
+				return
+			}
+		case m, open := <-between:
+			if !open || k.write(m.kind, m.data) != nil {
+				k.passClose()
+				return
+			}
+		}
+	}
+}
+
+func (k *socket) readAgent(ctx context.Context, turns chan<- []byte) {
+	for {
+		kind, data, err := k.conn.ReadMessage()
+		switch {
+		case err != nil:
+			return
+		case kind == websocket.TextMessage && gjson.GetBytes(data, "type").Str == "response.create":
+			select {
+			case turns <- data:
+			case <-ctx.Done():
+				return
+			}
+		case k.far != nil:
+			_ = k.far.write(kind, data) // its reader notices a dead connection
+		}
+	}
+}
+
+// play relays the answer to one response.create.
+func (k *socket) play(body []byte) error {
+	turn := *k.handshake
+	turn.Method, turn.Form, turn.Body = http.MethodPost, Turn, body
+	turn.forward = func() (*http.Response, error) { return k.far.send(turn.Context, body) }
+	response, err := k.sidecar.Source.Answer(&turn)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		refusal, err := io.ReadAll(response.Body) // it has the shape of an error event
+		return errors.Join(err, k.write(websocket.TextMessage, refusal))
+	}
+	for events := bufio.NewReader(response.Body); ; {
+		data, err := readEvent(events)
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if endsTurn(data) {
+			// Reach the end first, so that the turn is stored when the agent has it.
+			_, _ = events.Peek(1)
+		}
+		if err := k.write(websocket.TextMessage, data); err != nil {
+			return err
+		}
+	}
+}
+
+func (k *socket) write(kind int, data []byte) error {
+	k.writing.Lock()
+	defer k.writing.Unlock()
+	// A deadline keeps an agent that has stopped reading from holding up the run's end.
+	defer context.AfterFunc(k.handshake.Context, func() { _ = k.conn.NetConn().SetDeadline(time.Now()) })()
+	return k.conn.WriteMessage(kind, data)
+}
+
+// passClose hands on the upstream's closing message. If there was none, the
+// agent gets none, and sees the connection break as the sidecar did.
+func (k *socket) passClose() {
+	if k.far == nil {
+		return
+	}
+	if closing := k.far.closing.Load(); closing != nil && closing.Code != websocket.CloseAbnormalClosure {
+		_ = k.write(websocket.CloseMessage, websocket.FormatCloseMessage(closing.Code, closing.Text))
+	}
+}

@@ -1,0 +1,44 @@
+package tape
+
+import (
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+
+	"github.com/playhead/playhead/internal/trace"
+)
+
+// maxHosts bounds what a crawler can add to its run.
+const maxHosts = 256
+
+// Admit implements sidecar.Source. It notes the host in the run.
+func (r *Recorder) Admit(address string) error {
+	host, _, _ := net.SplitHostPort(address)
+	blocked := r.config.Block && !IsLoopback(host)
+	r.NoteHost(address, blocked)
+	if blocked {
+		return fmt.Errorf("the recording has nothing for %s, and this is a replay: "+
+			"declare the host under [[http]] in playhead.toml and record again, or replay with --guard warn", address)
+	}
+	return nil
+}
+
+// NoteHost notes a connection whose traffic is not recorded.
+func (r *Recorder) NoteHost(address string, blocked bool) {
+	address = r.config.Secrets.MaskString(address)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	hosts := slices.Clone(r.run.Hosts) // the scribe may be reading the old list
+	if i := slices.IndexFunc(hosts, func(h trace.Host) bool { return h.Address == address }); i >= 0 {
+		hosts[i].Connections++
+	} else if len(hosts) < maxHosts {
+		hosts = append(hosts, trace.Host{Address: address, Connections: 1, Blocked: blocked})
+	}
+	r.run.Hosts = hosts
+}
+
+// IsLoopback reports whether a host name or address means this machine.
+func IsLoopback(host string) bool {
+	return net.ParseIP(host).IsLoopback() || strings.HasSuffix("."+host, ".localhost")
+}

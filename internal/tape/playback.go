@@ -1,0 +1,150 @@
+package tape
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/playhead/playhead/internal/chunk"
+	"github.com/playhead/playhead/internal/match"
+	"github.com/playhead/playhead/internal/sidecar"
+	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/store"
+)
+
+// A Playback answers from a recording. It is safe for concurrent use.
+type Playback struct {
+	recording trace.Run
+	calls     []trace.Call
+	reader    *store.Reader
+
+	mu      sync.Mutex
+	matcher *match.Matcher
+	report  report
+}
+
+// NewPlayback prepares a recording to be replayed by the given agent.
+func NewPlayback(st *store.Store, recording trace.Run, now trace.Agent, rules match.Rules) (*Playback, error) {
+	calls, err := st.Calls(recording.ID)
+	if err != nil {
+		return nil, err
+	}
+	// What a replay missed was answered by playhead, and is no recording.
+	calls = slices.DeleteFunc(calls, func(c trace.Call) bool { return c.Match == trace.Miss })
+	reader, err := st.Read(recording.ID)
+	if err != nil {
+		return nil, err
+	}
+	matcher, err := match.NewMatcher(rules, calls, func(n int) (chunk.Body, error) {
+		request, err := reader.Request(n)
+		return request.Body, err
+	})
+	if err != nil {
+		return nil, errors.Join(err, reader.Close())
+	}
+	reader.Forget()
+	return &Playback{recording: recording, calls: calls, reader: reader, matcher: matcher, report: newReport(recording, calls, now)}, nil
+}
+
+// Close releases the recording.
+func (p *Playback) Close() error { return p.reader.Close() }
+
+// Uses reports whether the recording has a call to the provider.
+func (p *Playback) Uses(provider string) bool {
+	return slices.ContainsFunc(p.calls, func(c trace.Call) bool { return c.Provider == provider })
+}
+
+func (p *Playback) answer(x *exchange) (*http.Response, error) {
+	p.mu.Lock()
+	result, err := p.matcher.Match(x.read)
+	var finding string
+	if err == nil {
+		x.call.Match = result.Match
+		finding = p.report.note(x.call, result)
+	}
+	p.mu.Unlock()
+
+	var recorded chunk.Response
+	if err == nil && result.Match != trace.Miss {
+		x.call.Matched = result.Call.N
+		recorded, err = p.reader.Response(result.Call.N)
+	}
+	if err != nil {
+		p.mu.Lock()
+		x.call.Match, x.call.Matched = trace.Miss, 0
+		finding = p.report.unreadable(x.call, err)
+		p.mu.Unlock()
+	}
+	if x.call.Match == trace.Miss {
+		return sidecar.Refuse(x.sender.RefusalStatus(), finding), nil
+	}
+	if result.Call.Ending == trace.Unreachable {
+		x.call.Ending = trace.Unreachable
+	}
+	return respond(x.request.Context, result.Call, recorded)
+}
+
+// respond ends an answer as it ended when it was recorded.
+func respond(ctx context.Context, call trace.Call, recorded chunk.Response) (*http.Response, error) {
+	end := ending{ctx: ctx, err: io.ErrUnexpectedEOF}
+	response := sidecar.Respond(call.Status, recorded.Header, recorded.Body)
+	switch call.Ending {
+	case trace.Clean, trace.Unreachable:
+		if call.Stream {
+			response.ContentLength = -1
+		}
+		return response, nil
+	case trace.Abandoned:
+		// The agent hung up here once, and is given as long to do so again.
+		end.patience = call.Duration + 2*time.Second
+	case trace.Broken:
+	}
+	if call.Status == 0 {
+		_, err := end.Read(nil)
+		return nil, err
+	}
+	response.ContentLength, response.Body = -1, io.NopCloser(io.MultiReader(bytes.NewReader(recorded.Body), end))
+	return response, nil
+}
+
+// An ending is the rest of an answer that never came.
+type ending struct {
+	ctx      context.Context
+	patience time.Duration
+	err      error
+}
+
+func (e ending) Read([]byte) (int, error) {
+	select {
+	case <-e.ctx.Done():
+	case <-time.After(e.patience):
+	}
+	return 0, e.err
+}
+
+// handshake opens a WebSocket if the recording used one. Otherwise it declines
+// in the way that sends Codex to HTTP at once.
+func (p *Playback) handshake(*sidecar.Request) *http.Response {
+	for _, call := range p.calls {
+		if !strings.HasPrefix(call.Origin, "ws") {
+			continue
+		}
+		// Each turn is stored with the headers of its socket's handshake.
+		if recorded, err := p.reader.Response(call.N); err == nil {
+			return sidecar.Respond(http.StatusSwitchingProtocols, recorded.Header, nil)
+		}
+	}
+	return sidecar.Refuse(http.StatusUpgradeRequired, "the recording did not use a WebSocket")
+}
+
+func (p *Playback) verdict(replay trace.Run) (trace.Verdict, []string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.report.conclude(p.matcher.Unused(), p.recording.ExitCode, *replay.ExitCode)
+}

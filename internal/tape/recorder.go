@@ -1,0 +1,229 @@
+// Package tape puts a run's calls on record, and plays them back.
+//
+// A [Recorder] is the sidecar's source. It takes each answer from the upstream,
+// or from a [Playback] of an earlier run, and stores the call as the answer
+// ends. What the agent is sent never depends on whether that worked.
+package tape
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/playhead/playhead/internal/agent"
+	"github.com/playhead/playhead/internal/chunk"
+	"github.com/playhead/playhead/internal/match"
+	"github.com/playhead/playhead/internal/price"
+	"github.com/playhead/playhead/internal/provider"
+	"github.com/playhead/playhead/internal/secret"
+	"github.com/playhead/playhead/internal/sidecar"
+	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/store"
+)
+
+// Config is what a recorder works with.
+type Config struct {
+	Run     trace.Run // as it was begun
+	Writer  *store.Writer
+	Secrets *secret.Set
+	Prices  *price.Table
+
+	Playback *Playback // nil for live answers
+	Block    bool      // refuse connections that would go unrecorded
+	MaxCost  float64   // in dollars; 0 for no budget
+
+	Warn func(message string) // tells the person while the agent runs
+	Stop func()               // ends the agent
+}
+
+// A Recorder records one run. It is safe for concurrent use.
+type Recorder struct {
+	config   Config
+	agent    agent.Agent
+	splitter *chunk.Splitter
+	scribe   *scribe
+	output   *outputTape
+
+	mu         sync.Mutex
+	run        trace.Run
+	arrived    int
+	modelCalls int
+	unpriced   string // a model that answered, and has no price
+	injections match.Rules
+	lineage    *match.Lineage
+}
+
+// NewRecorder starts recording.
+func NewRecorder(config Config) *Recorder {
+	r := &Recorder{
+		config:     config,
+		agent:      agent.ByName(config.Run.Agent.Name),
+		splitter:   chunk.NewSplitter(config.Secrets.Mask),
+		scribe:     newScribe(config.Writer, config.Warn),
+		run:        config.Run,
+		injections: agent.Injections(),
+	}
+	r.lineage = match.NewLineage(r.injections)
+	r.output = newOutputTape(r.scribe, config.Secrets, config.Run.Started)
+	return r
+}
+
+// Answer implements sidecar.Source.
+func (r *Recorder) Answer(request *sidecar.Request) (*http.Response, error) {
+	x := r.newExchange(request)
+	endpoint := provider.Identify(request.Method, request.Path)
+	switch {
+	case request.Form == sidecar.Handshake:
+		return r.passOn(x, r.config.Playback.handshake)
+	case endpoint.Format == nil && isLogin(request):
+		return r.passOn(x, answerLogin)
+	case endpoint.Format == nil && request.Provider != "" && r.isHousekeeping(x):
+		return r.passOn(x, func(*sidecar.Request) *http.Response {
+			return sidecar.Refuse(http.StatusNotFound, "an agent's housekeeping is not replayed")
+		})
+	}
+	if refusal := r.admitCall(x, endpoint.Generates); refusal != nil {
+		return refusal, nil
+	}
+	response, err := r.fetch(x)
+	if err != nil {
+		x.finish(trace.Broken)
+		return nil, err
+	}
+	return x.watch(response), nil
+}
+
+// passOn answers a request that is not stored.
+func (r *Recorder) passOn(x *exchange, offline func(*sidecar.Request) *http.Response) (*http.Response, error) {
+	if r.config.Playback != nil {
+		return offline(x.request), nil
+	}
+	return r.forward(x)
+}
+
+func (r *Recorder) isHousekeeping(x *exchange) bool {
+	// Claude Code checks its connection without saying who it is.
+	return x.request.Path == "/api/hello" || x.sender.IsHousekeeping(x.request.URL.Hostname(), x.request.Path)
+}
+
+func (r *Recorder) fetch(x *exchange) (*http.Response, error) {
+	if r.config.Playback == nil {
+		x.call.Source = trace.Live
+		return r.forward(x)
+	}
+	x.call.Source = trace.Recorded
+	x.readRequest()
+	return r.config.Playback.answer(x)
+}
+
+func (r *Recorder) forward(x *exchange) (*http.Response, error) {
+	response, err := x.request.Forward()
+	if err == nil && response.ContentLength > sidecar.MaxBody {
+		_ = response.Body.Close()
+		err = errTooLarge
+	}
+	if err == nil || x.request.Context.Err() != nil {
+		return response, err
+	}
+	x.call.Ending = trace.Unreachable
+	message := r.config.Secrets.MaskString(fmt.Sprintf("no answer from %s: %v", x.call.Origin, err))
+	return sidecar.Refuse(http.StatusBadGateway, message), nil
+}
+
+// admitCall numbers a call, or refuses it and stops the run if the budget is spent.
+func (r *Recorder) admitCall(x *exchange, costsMoney bool) *http.Response {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if reason := r.overBudget(); costsMoney && reason != "" {
+		r.run.Problem = reason
+		r.config.Stop()
+		return sidecar.Refuse(x.sender.RefusalStatus(), reason)
+	}
+	r.arrived++
+	x.call.N = r.arrived
+	return nil
+}
+
+func (r *Recorder) overBudget() string {
+	budget, spent := r.config.MaxCost, r.run.Totals.KnownCost
+	switch {
+	case budget == 0:
+	case spent >= budget:
+		return fmt.Sprintf("stopped the run at its budget: $%.4g spent of $%g", spent, budget)
+	case r.unpriced != "":
+		return fmt.Sprintf("stopped the run, since its budget cannot be kept: the cost of %q is unknown. "+
+			"Give its price under [[price]] in playhead.toml, and have streams report their usage", r.unpriced)
+	}
+	return ""
+}
+
+// add places a call that has ended among the others, and stores it.
+func (r *Recorder) add(x *exchange, answer trace.Answer, response chunk.Response) {
+	r.mu.Lock()
+	call := x.call
+	if x.read.Format != nil {
+		r.lineage.Add(&call, x.read, answer)
+	}
+	before := r.run
+	r.run.Totals.Add(call)
+	if call.Kind == trace.ModelCall {
+		r.modelCalls++
+	}
+	if r.run.Totals.Unpriced > before.Totals.Unpriced {
+		r.unpriced = call.Model
+	}
+	if r.run.Title == "" && call.Role == trace.Main {
+		r.run.Title = r.title(x.read)
+	}
+	r.run.Agent.Name = cmp.Or(r.run.Agent.Name, x.sender.Name) // a script may have started a known agent
+	if run := r.run; run.Title != before.Title || run.Agent != before.Agent {
+		r.scribe.submit(func(w *store.Writer) error { return w.Update(r.masked(run)) })
+	}
+	request := chunk.Request{Header: x.header, Body: x.read.Body}
+	stored := r.scribe.submit(func(w *store.Writer) error { return w.AddCall(call, request, response) })
+	r.mu.Unlock()
+	awaitBriefly(stored)
+}
+
+// masked hides the credentials that have been learnt since the run began.
+func (r *Recorder) masked(run trace.Run) trace.Run {
+	run.Command = r.config.Secrets.MaskAll(run.Command)
+	run.Title = r.config.Secrets.MaskString(run.Title)
+	return run
+}
+
+// Output records what the agent wrote.
+func (r *Recorder) Output(stream trace.Stream, data []byte) { r.output.add(stream, data) }
+
+// Finish stores the run's end, once the agent and the sidecar have stopped. It
+// returns the run, and the number of its model calls.
+func (r *Recorder) Finish(exitCode int, endCommit string) (trace.Run, int) {
+	r.output.close()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	run := r.masked(r.run)
+	run.Status, run.Ended, run.ExitCode, run.EndCommit = trace.Finished, time.Now(), &exitCode, endCommit
+	if r.config.Playback != nil {
+		run.Verdict, run.Findings = r.config.Playback.verdict(run)
+	}
+	failure := r.scribe.close()
+	if failure != nil {
+		run.Status, run.Problem = trace.Interrupted, stoppedRecording(failure)
+	}
+	if err := r.config.Writer.Update(run); err != nil && failure == nil {
+		run.Status, run.Problem = trace.Interrupted, stoppedRecording(err)
+	}
+	return run, r.modelCalls
+}
+
+func origin(request *sidecar.Request) string {
+	scheme := request.URL.Scheme
+	if request.Form != sidecar.Plain {
+		scheme = "ws" + strings.TrimPrefix(scheme, "http")
+	}
+	host := strings.TrimSuffix(request.URL.Host, map[string]string{"https": ":443", "http": ":80"}[request.URL.Scheme])
+	return scheme + "://" + strings.ToLower(host)
+}

@@ -1,0 +1,121 @@
+package tape
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/playhead/playhead/internal/match"
+	"github.com/playhead/playhead/internal/trace"
+)
+
+// maxFindings bounds the report on a replay that goes wrong call after call.
+const maxFindings = 20
+
+// A report gathers how a replay differs from its recording.
+type report struct {
+	versionChange string
+	// sideDecides is set for a recording with nothing but side calls, which any
+	// replay would otherwise pass.
+	sideDecides bool
+
+	verdict          trace.Verdict
+	grave, remaining []string // findings that make the replay diverge, and the others
+}
+
+func newReport(recording trace.Run, calls []trace.Call, now trace.Agent) report {
+	r := report{verdict: trace.Identical}
+	r.sideDecides = !slices.ContainsFunc(calls, func(c trace.Call) bool { return c.Role != trace.Side })
+	if was := recording.Agent; was.Version != "" && now.Version != "" && was.Version != now.Version {
+		r.versionChange = fmt.Sprintf("the agent's version has changed: the recording is of %s %s, and this is %s %s",
+			was.Name, was.Version, now.Name, now.Version)
+	}
+	return r
+}
+
+func (r *report) decides(call trace.Call) bool { return call.Role != trace.Side || r.sideDecides }
+
+// note takes in one match, and returns what to tell the agent of a miss.
+func (r *report) note(call trace.Call, result match.Result) string {
+	var finding string
+	switch result.Match {
+	case trace.Exact:
+		return ""
+	case trace.Drift:
+		if r.decides(call) && r.verdict == trace.Identical {
+			r.verdict = trace.Drifted
+		}
+		if len(result.Differences) == 0 {
+			return "" // it only repeats what an earlier call was reported for
+		}
+		finding = fmt.Sprintf("%s drifted from recorded call %d", label(call), result.Call.N)
+	case trace.Miss:
+		finding = label(call) + " is not in the recording, which has no calls"
+		if result.Call.N > 0 {
+			finding = fmt.Sprintf("%s is not in the recording; the nearest is recorded call %d", label(call), result.Call.N)
+		}
+	}
+	for _, d := range result.Differences {
+		finding += fmt.Sprintf("\n  in %s\n    recorded: %s\n    now:      %s", d.Place, d.Recorded, d.Now)
+	}
+	r.add(finding, result.Match == trace.Miss && r.decides(call))
+	return strings.TrimPrefix(r.versionChange+"\n"+finding, "\n")
+}
+
+func (r *report) unreadable(call trace.Call, err error) string {
+	finding := fmt.Sprintf("%s could not be answered: %v", label(call), err)
+	r.add(finding, true)
+	return finding
+}
+
+func (r *report) add(finding string, grave bool) {
+	if grave {
+		r.verdict, r.grave = trace.Diverged, append(r.grave, finding)
+	} else {
+		r.remaining = append(r.remaining, finding)
+	}
+}
+
+func label(call trace.Call) string {
+	if call.Role == trace.Side {
+		return fmt.Sprintf("side call %d", call.N)
+	}
+	return fmt.Sprintf("call %d", call.N)
+}
+
+// conclude returns the verdict with its reasons, the gravest first.
+func (r *report) conclude(unused []trace.Call, recordedExit *int, exit int) (trace.Verdict, []string) {
+	numbers := map[bool][]string{}
+	for _, call := range unused {
+		numbers[r.decides(call)] = append(numbers[r.decides(call)], strconv.Itoa(call.N))
+	}
+	if list := numbers[true]; len(list) > 0 {
+		r.add("the agent never made recorded "+enumerate("call", list), true)
+	}
+	if list := numbers[false]; len(list) > 0 {
+		r.add("the agent never made recorded "+enumerate("side call", list), false)
+	}
+	if recordedExit != nil && *recordedExit != exit {
+		r.add(fmt.Sprintf("the agent exited with %d, and in the recording with %d", exit, *recordedExit), true)
+	}
+	findings := slices.Concat(r.grave, r.remaining)
+	if extra := len(findings) - maxFindings; extra > 0 {
+		findings = append(findings[:maxFindings], fmt.Sprintf("and %d more", extra))
+	}
+	if r.versionChange != "" && len(findings) > 0 {
+		findings = slices.Insert(findings, 0, r.versionChange)
+	}
+	return r.verdict, findings
+}
+
+func enumerate(noun string, numbers []string) string {
+	const shown = 10
+	if len(numbers) == 1 {
+		return noun + " " + numbers[0]
+	}
+	if len(numbers) > shown {
+		return fmt.Sprintf("%ss %s and %d more", noun, strings.Join(numbers[:shown], ", "), len(numbers)-shown)
+	}
+	return noun + "s " + strings.Join(numbers, ", ")
+}

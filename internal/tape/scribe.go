@@ -1,0 +1,65 @@
+package tape
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/playhead/playhead/store"
+)
+
+// A scribe does a run's writing, in order, away from the agent's streams. After
+// one failure it writes no more: a recording with holes would pass for whole.
+type scribe struct {
+	jobs    chan job
+	done    chan struct{}
+	failure error
+}
+
+type job struct {
+	write func(*store.Writer) error
+	done  chan struct{}
+}
+
+func newScribe(w *store.Writer, warn func(string)) *scribe {
+	const backlog = 128
+	s := &scribe{jobs: make(chan job, backlog), done: make(chan struct{})}
+	go func() {
+		defer close(s.done)
+		for j := range s.jobs {
+			if s.failure == nil {
+				if s.failure = j.write(w); s.failure != nil {
+					warn(stoppedRecording(s.failure) + " The agent goes on.")
+				}
+			}
+			close(j.done)
+		}
+	}()
+	return s
+}
+
+// submit queues a write, and returns a channel that is closed once it is over.
+func (s *scribe) submit(write func(*store.Writer) error) <-chan struct{} {
+	j := job{write, make(chan struct{})}
+	s.jobs <- j
+	return j.done
+}
+
+// close finishes the writes, and returns the first failure.
+func (s *scribe) close() error {
+	close(s.jobs)
+	<-s.done
+	return s.failure
+}
+
+// awaitBriefly waits for a write, which takes well under a millisecond unless
+// the disk is slow or another process holds the store. Then the agent goes first.
+func awaitBriefly(done <-chan struct{}) {
+	select {
+	case <-done:
+	case <-time.After(250 * time.Millisecond):
+	}
+}
+
+func stoppedRecording(cause error) string {
+	return fmt.Sprintf("recording stopped: %v. What was stored before is kept; if the disk is full, `playhead gc` can make room.", cause)
+}

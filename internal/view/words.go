@@ -1,0 +1,86 @@
+package view
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/playhead/playhead/internal/trace"
+)
+
+// Cost returns dollars with enough digits to tell a small sum from none.
+func Cost(dollars *float64) string {
+	switch {
+	case dollars == nil:
+		return "unknown"
+	case *dollars == 0:
+		return "$0"
+	case *dollars < 0.0001:
+		return "<$0.0001"
+	case *dollars < 0.1:
+		return fmt.Sprintf("$%.4f", *dollars)
+	}
+	return fmt.Sprintf("$%.2f", *dollars)
+}
+
+// Tokens returns a count such as 950, 12.3k or 1.2M.
+func Tokens(n int64) string { return scaled(n, "", "k", "M", "G") }
+
+// Size returns a count of bytes such as 950 B or 12.3 MB.
+func Size(n int64) string { return scaled(n, " B", " kB", " MB", " GB") }
+
+func scaled(n int64, units ...string) string {
+	if n < 1000 {
+		return strconv.FormatInt(n, 10) + units[0]
+	}
+	value, unit := float64(n), 0
+	for ; value >= 999.95 && unit < len(units)-1; unit++ {
+		value /= 1000
+	}
+	return fmt.Sprintf("%.1f%s", value, units[unit])
+}
+
+// Count returns a number with its noun, such as "1 call" or "3 calls".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+// Duration returns a length of time such as 450ms, 2.3s or 6m40s.
+func Duration(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return fmt.Sprintf("%dms", d.Milliseconds())
+	case d < time.Minute:
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	}
+	return d.Round(time.Second).String()
+}
+
+// Command returns a command line as a shell would take it.
+func Command(args []string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./=:@%+,"
+	words := make([]string, len(args))
+	for i, arg := range args {
+		if words[i] = arg; arg == "" || strings.Trim(arg, plain) != "" {
+			words[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// Outcome says in a word or two how a run went.
+func Outcome(run trace.Run) string {
+	switch {
+	case run.Status != trace.Finished:
+		return string(run.Status)
+	case run.Verdict != "":
+		return string(run.Verdict)
+	case run.ExitCode != nil && *run.ExitCode != 0:
+		return fmt.Sprintf("exit %d", *run.ExitCode)
+	}
+	return string(run.Status)
+}
