@@ -29,6 +29,7 @@ type Agent struct {
 
 	// Patterns and paths for match.Rules. They are compiled only when wanted.
 	masks, injected    []string
+	listings           [][2]string
 	fields, turnFields []string
 
 	settings     func(*Launch) environ.Env
@@ -82,7 +83,11 @@ func (a Agent) isNamedBy(word string) bool {
 
 // Rules returns what to overlook when comparing the agent's requests.
 func (a Agent) Rules() match.Rules {
-	return match.Rules{Masks: compile(a.masks), Injected: compile(a.injected), Fields: a.fields, TurnFields: a.turnFields}
+	rules := match.Rules{Masks: compile(a.masks), Injected: compile(a.injected), Fields: a.fields, TurnFields: a.turnFields}
+	for _, listing := range a.listings {
+		rules.Listings = append(rules.Listings, match.Listing{Whole: regexp.MustCompile(listing[0]), Entry: regexp.MustCompile(listing[1])})
+	}
+	return rules
 }
 
 // Injections returns rules that tell a person's words from those that any

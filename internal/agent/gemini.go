@@ -23,6 +23,8 @@ func gemini() Agent {
 			`Background PIDs: [\d, ]+`,
 			`\.gemini/tmp/[^/\s]+`,
 		},
+		// It loads its skills in parallel, and lists them as they come.
+		listings: [][2]string{{tagged("available_skills"), tagged("skill")}, {`\(Available: '.*'\)`, `'[^']*'`}},
 		injected: []string{tagged("session_context")},
 		fields:   []string{"user_prompt_id", "request.session_id"},
 		settings: geminiSettings,

@@ -27,6 +27,7 @@ func opencode() Agent {
 			`Is directory a git repo: \w+`,
 			`ses_[0-9a-f]{12}\w{14}`,
 		},
+		listings: [][2]string{{tagged("available_skills"), tagged("skill")}},
 		injected: []string{tagged("system-reminder")},
 		wire:     wireOpencode,
 		role:     opencodeRole,

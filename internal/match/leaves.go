@@ -84,8 +84,12 @@ func (f *flattener) object(v gjson.Result, path, shape string, depth int) {
 }
 
 func (f *flattener) array(v gjson.Result, path, shape string, depth int) {
+	elements := v.Array()
+	if len(f.rules.Listings) > 0 && strings.HasSuffix(shape, ".enum") {
+		slices.SortFunc(elements, func(a, b gjson.Result) int { return strings.Compare(a.Raw, b.Raw) })
+	}
 	index := 0
-	v.ForEach(func(_, element gjson.Result) bool {
+	for _, element := range elements {
 		start := len(f.leaves)
 		at := join(path, strconv.Itoa(index))
 		f.value(element, at, join(shape, "#"), depth)
@@ -95,8 +99,7 @@ func (f *flattener) array(v gjson.Result, path, shape string, depth int) {
 		} else {
 			index++
 		}
-		return true
-	})
+	}
 }
 
 func join(path, key string) string {

@@ -17,12 +17,29 @@ type Rules struct {
 	// Injected match what the agent adds to the person's turns. A change there
 	// is drift, and no miss.
 	Injected []*regexp.Regexp
+	// Listings are lists in text whose order is chance. Where there are any, the
+	// order of a schema's enum, which lists the same things, does not count either.
+	Listings []Listing
 	// Fields and TurnFields are the dotted paths, in a request and in a turn,
 	// that hold ids and the like.
 	Fields, TurnFields []string
 	// Folders are the workspace and home, of the recording and of the replay.
 	// Both are masked on both sides, as recorded answers name the old ones.
 	Folders []Folder
+}
+
+// A Listing matches a whole list, and each of its entries.
+type Listing struct{ Whole, Entry *regexp.Regexp }
+
+func (l Listing) sort(text string) string {
+	if !mayMatch(l.Whole, text) {
+		return text
+	}
+	return l.Whole.ReplaceAllStringFunc(text, func(list string) string {
+		entries := l.Entry.FindAllString(list, -1)
+		slices.Sort(entries)
+		return strings.Join(entries, " ")
+	})
 }
 
 // A Folder is a path, and the name that stands for it.
@@ -44,6 +61,9 @@ func (r Rules) withDefaults() Rules {
 
 func (r *Rules) mask(text string) string {
 	text = without(r.Masks, text)
+	for _, listing := range r.Listings {
+		text = listing.sort(text)
+	}
 	for _, folder := range r.Folders {
 		text = strings.ReplaceAll(text, folder.Path, folder.Name)
 	}
@@ -52,11 +72,17 @@ func (r *Rules) mask(text string) string {
 
 func without(patterns []*regexp.Regexp, text string) string {
 	for _, pattern := range patterns {
-		if prefix, _ := pattern.LiteralPrefix(); strings.Contains(text, prefix) {
+		if mayMatch(pattern, text) {
 			text = pattern.ReplaceAllLiteralString(text, "")
 		}
 	}
 	return text
+}
+
+// mayMatch rules out most text much faster than the regexp could.
+func mayMatch(pattern *regexp.Regexp, text string) bool {
+	prefix, _ := pattern.LiteralPrefix()
+	return strings.Contains(text, prefix)
 }
 
 // Separate splits a turn into what the agent injected, as a system turn, and
