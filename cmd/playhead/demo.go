@@ -1,0 +1,43 @@
+package main
+
+import (
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/playhead/playhead/internal/demo"
+)
+
+func newDemoCommand() *cobra.Command {
+	options := demo.Options{Stdout: os.Stdout, Stderr: os.Stderr}
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "See a recording, its replay and the dashboard, with no key",
+		Long: `Record a small built-in agent as it mends a failing check, replay it, and open
+the dashboard. The model is a script on this machine, so the demo needs no key
+and no network. It works in a temporary folder, which Ctrl-C removes.`,
+		Args: wantArgs(0, 0, ""),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			defer stop()
+			options.Plain = os.Getenv("NO_COLOR") != "" || !term.IsTerminal(int(os.Stderr.Fd()))
+			return demo.Run(ctx, options)
+		},
+	}
+	cmd.Flags().BoolVar(&options.NoOpen, "no-open", false, "print the dashboard's link without opening a browser")
+	return cmd
+}
+
+func newDemoAgentCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    demo.AgentCommand,
+		Hidden: true,
+		Args:   wantArgs(0, 0, ""),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return demo.Agent(cmd.Context(), os.Stdout)
+		},
+	}
+}
