@@ -1,11 +1,9 @@
 package store
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"database/sql"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/klauspost/compress/zstd"
@@ -21,20 +19,18 @@ const (
 	compressed form = 1 // one zstd frame
 	sliced     form = 2 // the ids of a large chunk's slices
 	group      form = 3 // the ids of groupSize items of a list
+	primed     form = 4 // the ids of a primer's chunks, then a zstd frame with those as its dictionary
 )
 
 // sliceSize bounds what SQLite and zstd are handed at once, and so the copies
 // that they make of it.
 const sliceSize = 1 << 20
 
-func newEncoder() (*zstd.Encoder, error) {
-	// A chunk's SHA-256 does the work of zstd's checksum.
-	return zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false),
-		zstd.WithWindowSize(sliceSize), zstd.WithLowerEncoderMem(true))
-}
-
-func newDecoder() (*zstd.Decoder, error) {
-	return zstd.NewReader(nil, zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxMemory(8*sliceSize))
+func newEncoder(options ...zstd.EOption) (*zstd.Encoder, error) {
+	// A chunk's SHA-256 does the work of zstd's checksum. The slower levels
+	// save 4% on chunks this small.
+	return zstd.NewWriter(nil, append(options, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
+		zstd.WithEncoderCRC(false), zstd.WithWindowSize(sliceSize/2), zstd.WithLowerEncoderMem(true))...)
 }
 
 // A chunkWriter stores each chunk once. It may remember ids between
@@ -46,26 +42,42 @@ type chunkWriter struct {
 	scratch      []byte
 }
 
-// put returns the id of c, storing it if it is new.
-func (w *chunkWriter) put(c *chunk.Chunk) (int64, error) {
+// put returns the id of c, storing it if it is new. p may be nil.
+func (w *chunkWriter) put(c *chunk.Chunk, p *primer) (int64, error) {
 	if id, known := w.ids[c.Sum]; known {
 		return id, nil
 	}
-	return w.intern(c.Sum, func() (form, []byte, error) {
-		if len(c.Data) > sliceSize {
-			ids, err := w.putSlices(c.Data)
-			return sliced, appendIDs(nil, ids), err
-		}
-		if w.scratch = w.encoder.EncodeAll(c.Data, w.scratch[:0]); len(w.scratch) < len(c.Data) {
-			return compressed, w.scratch, nil
-		}
-		return plain, append([]byte{}, c.Data...), nil // never nil, which would be NULL
+	var how form
+	id, err := w.intern(c.Sum, func() (_ form, data []byte, err error) {
+		how, data, err = w.encode(c.Data, p)
+		return how, data, err
 	})
+	if err == nil && how == compressed && p != nil {
+		err = p.learn(id, c.Data)
+	}
+	return id, err
+}
+
+func (w *chunkWriter) encode(data []byte, p *primer) (form, []byte, error) {
+	how := compressed
+	switch {
+	case len(data) > sliceSize:
+		ids, err := w.putSlices(data)
+		return sliced, appendIDs(nil, ids), err
+	case p != nil && p.encoder != nil:
+		how, w.scratch = primed, p.encoder.EncodeAll(data, appendIDs(w.scratch[:0], p.ids))
+	default:
+		w.scratch = w.encoder.EncodeAll(data, w.scratch[:0])
+	}
+	if len(w.scratch) >= len(data) {
+		return plain, append([]byte{}, data...), nil // never nil, which would be NULL
+	}
+	return how, w.scratch, nil
 }
 
 func (w *chunkWriter) putSlices(data []byte) (ids []int64, err error) {
 	for slice := range slices.Chunk(data, sliceSize) {
-		id, err := w.put(chunk.Of(slice))
+		id, err := w.put(chunk.Of(slice), nil)
 		if err != nil {
 			return nil, err
 		}
@@ -112,85 +124,28 @@ func (w *chunkWriter) add(sum chunk.Sum, encode func() (form, []byte, error)) (i
 	return result.LastInsertId()
 }
 
-// A chunkRow is a row of the chunks table.
-type chunkRow struct {
-	sum, data []byte
-	form      form
+// A primer is a run's first few turns, or its first few answers. Later ones are
+// much like them, and take a quarter less room with them as zstd's dictionary.
+type primer struct {
+	ids     []int64
+	text    []byte
+	encoder *zstd.Encoder // set once there is enough text
 }
 
-func (r *Reader) row(id int64) (row chunkRow, err error) {
-	err = r.selectChunk.QueryRow(id).Scan(&row.sum, &row.form, &row.data)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = fmt.Errorf("chunk %d is missing: the run was deleted, or %w", id, errDamaged)
-	}
-	return row, err
-}
+const (
+	primerSize      = 32 << 10
+	maxPrimerChunks = 48
+	maxPrimerChunk  = 256 << 10
+	primerID        = 1 // the dictionary's id in a frame
+)
 
-// load returns a chunk, checked against its sum.
-func (r *Reader) load(id int64) (*chunk.Chunk, error) {
-	row, err := r.row(id)
-	if err != nil {
-		return nil, err
+func (p *primer) learn(id int64, data []byte) (err error) {
+	if len(data) > maxPrimerChunk {
+		return nil
 	}
-	var data []byte
-	if row.form == sliced {
-		data, err = r.joinSlices(row)
-	} else {
-		data, err = r.appendData(nil, row)
+	p.ids, p.text = append(p.ids, id), append(p.text, data...)
+	if len(p.text) >= primerSize || len(p.ids) == maxPrimerChunks {
+		p.encoder, err = newEncoder(zstd.WithEncoderDictRaw(primerID, p.text))
 	}
-	if err != nil {
-		return nil, fmt.Errorf("chunk %d: %w", id, err)
-	}
-	loaded := chunk.Of(data)
-	if !bytes.Equal(loaded.Sum[:], row.sum) {
-		return nil, fmt.Errorf("chunk %d does not match its hash: %w", id, errDamaged)
-	}
-	return loaded, nil
-}
-
-func (r *Reader) joinSlices(row chunkRow) ([]byte, error) {
-	const maxSlices = 1024
-	c := cursor{rest: row.data}
-	ids := c.ids()
-	if c.err != nil || len(ids) > maxSlices {
-		return nil, errDamaged
-	}
-	data := make([]byte, 0, len(ids)*sliceSize)
-	for _, id := range ids {
-		slice, err := r.row(id)
-		if err != nil {
-			return nil, err
-		}
-		if data, err = r.appendData(data, slice); err != nil {
-			return nil, err
-		}
-	}
-	return data, nil
-}
-
-func (r *Reader) appendData(to []byte, row chunkRow) ([]byte, error) {
-	switch row.form {
-	case plain:
-		return append(to, row.data...), nil
-	case compressed:
-		data, err := r.store.decompress(row.data)
-		if to == nil {
-			return data, err
-		}
-		return append(to, data...), err
-	default:
-		return nil, errDamaged
-	}
-}
-
-func (s *Store) decompress(frame []byte) ([]byte, error) {
-	decoder, err := s.decoder()
-	if err != nil {
-		return nil, err
-	}
-	data, err := decoder.DecodeAll(frame, nil)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", errDamaged, err)
-	}
-	return data, nil
+	return err
 }

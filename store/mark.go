@@ -2,18 +2,21 @@ package store
 
 import (
 	"database/sql"
+	"encoding/binary"
 	"fmt"
 )
 
 // A census finds out which chunks are in use, and how much room they take.
 type census struct {
 	chunks   map[int64]*countedChunk
-	lastCall int64 // the seq of the newest call that markNewCalls has seen
+	lastCall int64   // the seq of the newest call that markNewCalls has seen
+	primed   []int64 // the marked chunks that have a primer
 }
 
 type countedChunk struct {
 	size  int64
-	names []int64 // the chunks that a group or a sliced chunk names
+	form  form
+	names []int64 // the chunks that it is made of, or that are its primer
 	used  bool
 }
 
@@ -34,7 +37,7 @@ func (c *census) listChunks(q querier, condition string, args ...any) error {
 		var id int64
 		var counted countedChunk
 		var names cursor
-		if err := rows.Scan(&id, &counted.size, &names.rest); err != nil {
+		if err := rows.Scan(&id, &counted.size, &counted.form, &names.rest); err != nil {
 			return err
 		}
 		if names.rest != nil {
@@ -42,8 +45,9 @@ func (c *census) listChunks(q querier, condition string, args ...any) error {
 		}
 		c.chunks[id] = &counted
 		return names.err
-	}, fmt.Sprintf(`SELECT id, length(data) + %d, iif(form IN (%d, %d), data, NULL) FROM chunks WHERE %s`,
-		chunkOverhead, sliced, group, condition), args...)
+	}, fmt.Sprintf(`SELECT id, length(data) + %d, form,
+		CASE WHEN form IN (%d, %d) THEN data WHEN form = %d THEN substr(data, 1, %d) END FROM chunks WHERE %s`,
+		chunkOverhead, sliced, group, primed, (1+maxPrimerChunks)*binary.MaxVarintLen64, condition), args...)
 }
 
 // markRun marks a run's chunks. It returns the room that the run takes beyond
@@ -98,11 +102,16 @@ func (c *census) mark(q querier, ids []int64) (size int64, err error) {
 			continue
 		}
 		counted.used = true
+		size += counted.size
+		if counted.form == primed {
+			c.primed = append(c.primed, id)
+			continue
+		}
 		named, err := c.mark(q, counted.names)
 		if err != nil {
 			return 0, err
 		}
-		size += counted.size + named
+		size += named
 	}
 	return size, nil
 }

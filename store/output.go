@@ -38,7 +38,7 @@ func (r *Reader) Output(visit func(trace.Output) error) error {
 		if err := rows.Scan(&frame); err != nil {
 			return err
 		}
-		block, err := r.store.decompress(frame)
+		block, err := r.decompress(frame, nil)
 		if err != nil {
 			return err
 		}

@@ -17,7 +17,8 @@ type Reader struct {
 	store *Store
 	seq   int64
 
-	selectManifest, selectChunk *sql.Stmt
+	selectManifest *sql.Stmt
+	chunkLoader
 
 	chunks map[int64]*chunk.Chunk
 	groups map[int64][]*chunk.Chunk
@@ -41,7 +42,7 @@ func (s *Store) Read(runID string) (*Reader, error) {
 	if r.selectManifest, err = s.db.Prepare(`SELECT manifest FROM calls WHERE run = ? AND n = ?`); err != nil {
 		return nil, err
 	}
-	if r.selectChunk, err = s.db.Prepare(`SELECT sum, form, data FROM chunks WHERE id = ?`); err != nil {
+	if r.selectChunk, err = s.db.Prepare(selectChunkSQL); err != nil {
 		return nil, errors.Join(err, r.selectManifest.Close())
 	}
 	return r, nil

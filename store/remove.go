@@ -102,6 +102,9 @@ func (c *census) deleteUnused(tx *sql.Tx, ids []int64) error {
 	if err := c.markNewCalls(tx); err != nil {
 		return err
 	}
+	if err := c.dropPrimers(tx); err != nil {
+		return err
+	}
 	remove, err := tx.Prepare(`DELETE FROM chunks WHERE id = ?`)
 	if err != nil {
 		return err
@@ -116,6 +119,35 @@ func (c *census) deleteUnused(tx *sql.Tx, ids []int64) error {
 		}
 		delete(c.chunks, id) // SQLite may give the id to a new chunk
 	}
+	return nil
+}
+
+// dropPrimers compresses anew each used chunk whose primer is about to go. To
+// keep the primer would be to keep part of a run that was deleted.
+func (c *census) dropPrimers(tx *sql.Tx) (err error) {
+	var loader chunkLoader
+	if loader.selectChunk, err = tx.Prepare(selectChunkSQL); err != nil {
+		return err
+	}
+	defer loader.selectChunk.Close()
+	encoder, err := newEncoder()
+	if err != nil {
+		return err
+	}
+	doomed := func(id int64) bool { return c.chunks[id] != nil && !c.chunks[id].used }
+	for _, id := range c.primed {
+		if !slices.ContainsFunc(c.chunks[id].names, doomed) {
+			continue
+		}
+		loaded, err := loader.load(id)
+		if err != nil {
+			return err
+		}
+		if _, err := tx.Exec(`UPDATE chunks SET form = ?, data = ? WHERE id = ?`, compressed, encoder.EncodeAll(loaded.Data, nil), id); err != nil {
+			return err
+		}
+	}
+	c.primed = nil
 	return nil
 }
 

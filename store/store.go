@@ -13,10 +13,8 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
-	"sync"
 	"time"
 
-	"github.com/klauspost/compress/zstd"
 	_ "modernc.org/sqlite" // the driver
 )
 
@@ -29,9 +27,8 @@ const busyTimeout = time.Minute
 
 // A Store is one project's recordings. It is safe for concurrent use.
 type Store struct {
-	dir     string
-	db      *sql.DB
-	decoder func() (*zstd.Decoder, error)
+	dir string
+	db  *sql.DB
 }
 
 // Open opens the store in dir, creating or upgrading it if need be.
@@ -67,7 +64,7 @@ func open(dir string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{dir: dir, db: db, decoder: sync.OnceValues(newDecoder)}
+	s := &Store{dir: dir, db: db}
 	if err := s.migrate(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

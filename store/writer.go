@@ -30,6 +30,8 @@ type Writer struct {
 	totals trace.Totals
 	chunks chunkWriter
 
+	turns, answers primer
+
 	findChunk, insertChunk, insertCall, updateTotals *sql.Stmt
 }
 
@@ -129,9 +131,13 @@ func (w *Writer) Update(run trace.Run) error {
 func (w *Writer) AddCall(call trace.Call, request chunk.Request, response chunk.Response) error {
 	t := w.totals
 	t.Add(call)
+	var turns *primer
+	if call.Follows != 0 { // a conversation starts with its system prompt and tools, which are unlike its turns
+		turns = &w.turns
+	}
 	err := w.store.write(func(tx *sql.Tx) error {
 		w.chunks.find, w.chunks.insert = tx.Stmt(w.findChunk), tx.Stmt(w.insertChunk)
-		m, err := w.putCall(request, response)
+		m, err := w.putCall(request, response, turns)
 		if err != nil {
 			return err
 		}
@@ -143,39 +149,41 @@ func (w *Writer) AddCall(call trace.Call, request chunk.Request, response chunk.
 	})
 	if err != nil {
 		clear(w.chunks.ids) // some were rolled back
+		w.turns, w.answers = primer{}, primer{}
 		return err
 	}
 	w.totals = t
 	return nil
 }
 
-func (w *Writer) putCall(request chunk.Request, response chunk.Response) (m manifest, err error) {
+func (w *Writer) putCall(request chunk.Request, response chunk.Response, turns *primer) (m manifest, err error) {
 	m.lists = make([]listRef, len(request.Body.Lists))
 	for i, list := range request.Body.Lists {
-		if m.lists[i], err = w.putList(list); err != nil {
+		if m.lists[i], err = w.putList(list, turns); err != nil {
 			return m, err
 		}
 	}
 	for _, part := range []struct {
-		id    *int64
-		chunk *chunk.Chunk
+		id     *int64
+		chunk  *chunk.Chunk
+		primer *primer
 	}{
-		{&m.requestHeader, headerChunk(request.Header)},
-		{&m.outline, request.Body.Outline},
-		{&m.responseHeader, headerChunk(response.Header)},
-		{&m.response, chunk.Of(response.Body)},
+		{&m.requestHeader, headerChunk(request.Header), nil},
+		{&m.outline, request.Body.Outline, nil},
+		{&m.responseHeader, headerChunk(response.Header), nil},
+		{&m.response, chunk.Of(response.Body), &w.answers},
 	} {
-		if *part.id, err = w.chunks.put(part.chunk); err != nil {
+		if *part.id, err = w.chunks.put(part.chunk, part.primer); err != nil {
 			break
 		}
 	}
 	return m, err
 }
 
-func (w *Writer) putList(list chunk.List) (listRef, error) {
+func (w *Writer) putList(list chunk.List, p *primer) (listRef, error) {
 	ref := listRef{field: list.Field, at: int64(list.At), bare: list.Bare}
 	for _, item := range list.Items {
-		id, err := w.chunks.put(item)
+		id, err := w.chunks.put(item, p)
 		if err != nil {
 			return ref, err
 		}
@@ -187,7 +195,7 @@ func (w *Writer) putList(list chunk.List) (listRef, error) {
 		}
 	}
 	for _, cut := range list.Cuts {
-		id, err := w.chunks.put(cut.Text)
+		id, err := w.chunks.put(cut.Text, nil)
 		if err != nil {
 			return ref, err
 		}
