@@ -23,14 +23,20 @@ function followChanges(router) {
   };
 }
 
-takeTokenFromAddress();
-// Pasting a new link over this page changes only the fragment, and loads nothing.
-addEventListener("hashchange", () => takeTokenFromAddress() && location.reload());
+/** @type {Router | undefined} */
+let router;
 
-if (token()) {
-  const router = new Router();
-  handleActions(router);
-  followChanges(router);
-} else {
-  showNotice("no-token");
+function start() {
+  takeTokenFromAddress();
+  if (!token()) return showNotice("no-token");
+  if (!router) {
+    router = new Router();
+    handleActions(router);
+    followChanges(router);
+  }
+  router.refresh();
 }
+
+start();
+// Pasting a new link over this page changes only the fragment, and loads nothing.
+addEventListener("hashchange", start);

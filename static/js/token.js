@@ -3,17 +3,13 @@
 
 const storageKey = "token";
 
-/**
- * Moves a token from the address bar into this tab's storage.
- * @returns {boolean} whether the address had one
- */
+/** Moves the token from the address bar, if it has one, into this tab's storage. */
 export function takeTokenFromAddress() {
   const found = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (found === null) return false;
+  if (found === null) return;
   history.replaceState(null, "", location.pathname + location.search);
   // A badly copied link could hold characters that no header may.
   sessionStorage.setItem(storageKey, found.replace(/\W/g, ""));
-  return true;
 }
 
 /** @returns {string} the token, or "" when this tab has none */

@@ -1,0 +1,296 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/playhead/playhead/internal/testkit"
+)
+
+// A browserTab is Chromium, with everything that it has complained of: console
+// errors, exceptions, failed requests and CSP violations.
+type browserTab struct {
+	t   *testing.T
+	ctx context.Context
+
+	mu         sync.Mutex
+	complaints []string
+}
+
+func openBrowser(t *testing.T) *browserTab {
+	t.Helper()
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(testkit.Need(t, "chromium", "install Chromium, such as Debian's package chromium")),
+		chromedp.WindowSize(1024, 768),
+		chromedp.DisableGPU,
+		chromedp.WSURLReadTimeout(dashboardPatience),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("disable-background-networking", true),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-sync", true),
+	)
+	ctx, release := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
+	t.Cleanup(release)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	t.Cleanup(closeTab)
+	tab := &browserTab{t: t, ctx: ctx}
+	if err := chromedp.Listen(ctx, tab.note); err != nil {
+		t.Fatal(err)
+	}
+	return tab
+}
+
+func (b *browserTab) note(event any) {
+	switch event := event.(type) {
+	case *log.EventEntryAdded:
+		if event.Entry.Level != log.EntryLevelError && event.Entry.Source != log.EntrySourceSecurity {
+			return
+		}
+	case *runtime.EventExceptionThrown, *runtime.EventConsoleAPICalled:
+	default:
+		return
+	}
+	text, _ := json.Marshal(event)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.complaints = append(b.complaints, string(text))
+}
+
+func (b *browserTab) expectNoComplaints() {
+	b.t.Helper()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, complaint := range b.complaints {
+		b.t.Errorf("the browser complained: %s", complaint)
+	}
+}
+
+func (b *browserTab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, dashboardPatience)
+	defer cancel()
+	if err := chromedp.Do(ctx, steps...); err != nil {
+		b.fail(err)
+	}
+}
+
+func (b *browserTab) fail(why any) {
+	b.t.Helper()
+	b.expectNoComplaints()
+	text, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string](`location + "\n" + document.body.innerText`))
+	b.t.Fatalf("%v\nThe page:\n%.4000s", why, text)
+}
+
+// await waits until a JavaScript condition holds.
+func (b *browserTab) await(condition string) {
+	b.t.Helper()
+	poll := chromedp.PollFunction[bool]("() => Boolean("+condition+")", chromedp.WithPollingTimeout(dashboardPatience))
+	if _, err := chromedp.Run(b.ctx, poll); err != nil {
+		b.fail(fmt.Errorf("waiting for %s: %w", condition, err))
+	}
+}
+
+// see waits until an element that fits the selector is shown, and holds the text.
+func (b *browserTab) see(selector, text string) {
+	b.t.Helper()
+	b.await(fmt.Sprintf(`[...document.querySelectorAll(%q)].some(e => e.checkVisibility() && e.textContent.includes(%q))`, selector, text))
+}
+
+func (b *browserTab) click(selector string) {
+	b.t.Helper()
+	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+func (b *browserTab) press(keys string) {
+	b.t.Helper()
+	b.do(chromedp.KeyEvent(keys))
+}
+
+// seeCall waits until the playhead is at call n, with its step and its text in view.
+func (b *browserTab) seeCall(n int) {
+	b.t.Helper()
+	b.await(fmt.Sprintf(`["step-%[1]d", "call-%[1]d"].map(id => document.getElementById(id)).every(e => {
+		const box = e?.getBoundingClientRect();
+		return e?.ariaCurrent && e.contains(document.elementFromPoint(box.left + 10, box.top + 10));
+	})`, n))
+}
+
+const hostileMarkup = `<img src=x onerror=alert(1)><script>alert(2)</script>`
+
+// newBrowserProject returns a project with a provider, and with `sh ask.sh N...`,
+// which makes the Nth call of a short conversation that is hostile throughout.
+func newBrowserProject(t *testing.T) *testkit.Project {
+	t.Helper()
+	testkit.Need(t, "curl", "install curl")
+	fill := strings.NewReplacer("MARKUP", hostileMarkup).Replace
+	prompt := fill(`{"role": "user", "content": [{"type": "text", "text": "<system-reminder>Rules MARKUP</system-reminder>"},
+		{"type": "text", "text": "Mend MARKUP"}]}`)
+	toolUse := fill(`[{"type": "thinking", "thinking": "Hmm MARKUP", "signature": "s"},
+		{"type": "tool_use", "id": "use1", "name": "MARKUP", "input": {"command": "cat MARKUP"}}]`)
+	result := fill(`{"role": "user", "content": [{"type": "tool_result", "tool_use_id": "use1", "content": "Got \u001b[2J\u202e MARKUP"}]}`)
+	last := fill(`[{"type": "text", "text": "**Mended** MARKUP [run](javascript:alert(3)) ![pixel](http://pixel.invalid/a.png)"}]`)
+
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		content := toolUse
+		if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), "tool_result") {
+			content = last
+		}
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"type": "message", "role": "assistant", "model": "claude-sonnet-4-5", "content": %s,
+			"stop_reason": "end_turn", "usage": {"input_tokens": 1200, "output_tokens": 34}}`, content)
+	}))
+	t.Cleanup(provider.Close)
+
+	project := testkit.NewProject(t)
+	project.Setenv("ANTHROPIC_BASE_URL", provider.URL)
+	request := fill(`{"model": "claude-sonnet-4-5", "tools": [{"name": "shell"}], "messages": [%s]}`)
+	project.WriteFile("1.json", fmt.Sprintf(request, prompt))
+	project.WriteFile("2.json", fmt.Sprintf(request, prompt+`, {"role": "assistant", "content": `+toolUse+`}, `+result))
+	project.WriteFile("ask.sh", `for n; do
+		curl -sf -o /dev/null -H 'Content-Type: application/json' --data-binary "@$n.json" "$ANTHROPIC_BASE_URL/v1/messages"
+	done`)
+	return project
+}
+
+func TestBrowserWatchesARunAndReadsItAsText(t *testing.T) {
+	project := newBrowserProject(t)
+	tab := openBrowser(t)
+	tab.do(chromedp.Navigate(startDashboard(t, project, "--no-open").link))
+	tab.see(".empty", "playhead record")
+	tab.await(`!location.href.includes("token")`)
+
+	// The agent makes a call for each line that it is given.
+	agent := project.Command("record", "--", "sh", "-c", `while read -r n; do sh ask.sh "$n"; done`, hostileMarkup)
+	lines, err := agent.StdinPipe()
+	if err == nil {
+		err = agent.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	tab.see("#runs", "running")
+	tab.press("j" + kb.Enter)
+	tab.see(".empty", "Waiting for the first call")
+
+	fmt.Fprintln(lines, 1)
+	tab.see("#call-1 .prompt", "Mend "+hostileMarkup)
+	tab.await(`!document.querySelector(".context").open`)
+	tab.click(".context summary")
+	tab.see(".context pre", "Rules "+hostileMarkup)
+
+	fmt.Fprintln(lines, 2)
+	tab.see("#call-1 .tool .result", `Got \x1b[2J\u202e `+hostileMarkup)
+	tab.see("#call-2 strong", "Mended")
+	tab.see("#call-2 .prose", hostileMarkup)
+	tab.see("#step-1", hostileMarkup)
+	lines.Close()
+	if err := agent.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	tab.see("#replay", "Replay")
+	tab.see(".context pre", "Rules") // the updates left the fold open
+	tab.see("h1", "Mend <img")
+	tab.await(`!document.querySelector("main :is(img, script, a:not([href^='/']))")`)
+
+	tab.click("#step-2")
+	tab.await(`location.search == "?call=2"`)
+	tab.do(chromedp.Reload())
+	tab.seeCall(2)
+	tab.expectNoComplaints()
+}
+
+func TestBrowserReplaysARunInColour(t *testing.T) {
+	project := newBrowserProject(t)
+	project.MustRun("record", "--", "sh", "-c",
+		`sh ask.sh 1 2; printf '\033[32mpalette\033[0m \033[38;2;255;128;7mtruecolour\033[0m\n'; read -r line; echo "read $line"`)
+	tab := openBrowser(t)
+	tab.do(chromedp.Navigate(startDashboard(t, project, "--no-open").link))
+	tab.click("#runs a")
+	tab.click("#replay")
+	tab.see("dialog", "in place")
+	tab.see("dialog", "sh ask.sh 1 2")
+	tab.see("dialog", project.Dir)
+	tab.press(kb.Tab + kb.Enter)
+
+	seeColours := func() {
+		t.Helper()
+		for word, colour := range map[string]string{"palette": "rgb(78, 154, 6)", "truecolour": "rgb(255, 128, 7)"} {
+			tab.await(fmt.Sprintf(`[...document.querySelectorAll(".xterm-rows span")].some(
+				e => e.textContent == %q && getComputedStyle(e).color == %q)`, word, colour))
+		}
+	}
+	seeColours()
+	tab.do(chromedp.Reload())
+	seeColours()
+	// KeyEvent would type each letter twice, since it ignores preventDefault.
+	if _, err := chromedp.Call(tab.ctx, input.InsertText, input.InsertTextParams{Text: "typed"}); err != nil {
+		t.Fatal(err)
+	}
+	tab.press(kb.Enter)
+	tab.see(".xterm-rows", "read typed")
+	tab.see("#ending", "identical")
+
+	tab.press(kb.F6 + kb.Tab + kb.Enter)
+	tab.see("#call-2 .badge", "exact")
+	tab.see(".facts", "Replay of")
+	tab.expectNoComplaints()
+}
+
+func TestBrowserMovesThroughALongRun(t *testing.T) {
+	project := newBrowserProject(t)
+	project.MustRun(append([]string{"record", "--", "sh", "ask.sh"}, slices.Repeat([]string{"1", "2"}, 150)...)...)
+	tab := openBrowser(t)
+	d := startDashboard(t, project, "--no-open")
+	tab.do(chromedp.Navigate(d.origin + "/runs/last?call=141#token=" + d.token))
+	tab.seeCall(141)
+	tab.press("k")
+	tab.seeCall(140)
+	tab.press("G")
+	tab.seeCall(300)
+	tab.press("g")
+	tab.seeCall(1)
+	tab.await(`document.querySelectorAll(".call").length < 150`)
+	tab.expectNoComplaints()
+}
+
+func TestBrowserSaysWhatToDoWithoutAConnection(t *testing.T) {
+	project := testkit.NewProject(t)
+	tab := openBrowser(t)
+	first := startDashboard(t, project, "--no-open")
+	tab.do(chromedp.Navigate(first.origin))
+	tab.see(".notice", "This tab needs the dashboard's link")
+
+	// A pasted link changes only the fragment.
+	paste := func(link string) {
+		t.Helper()
+		tab.do(chromedp.Evaluate[chromedp.Void](fmt.Sprintf("location = %q", link)))
+		tab.see(".empty", "No runs yet")
+		tab.await(`!document.querySelector("#notices").innerText`)
+	}
+	paste(first.link)
+	first.stop()
+	tab.see(".notice", "The connection to playhead is lost")
+
+	second := startDashboard(t, project, "--no-open", "--port", first.port())
+	tab.see(".notice", "This link is out of date")
+	paste(second.link)
+
+	tab.do(chromedp.Navigate(second.origin + "/runs/gone"))
+	tab.see(".notice", "no such run")
+}

@@ -1,0 +1,97 @@
+// Package server is the dashboard's HTTP server.
+//
+// [Listen] takes a port on the loopback address, [Server.Link] is the way in,
+// and [Server.Serve] answers until it is told to stop.
+//
+// Whoever has the link can read every recording and run its commands again. So
+// the checks in guard.go wrap all routes, and the link's token is kept out of
+// arguments, environments and URLs that are sent. docs/dashboard.md lists each
+// defence with its limit.
+package server
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"net"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/playhead/playhead/internal/project"
+	"github.com/playhead/playhead/store"
+)
+
+// A Server is one dashboard, for one project.
+type Server struct {
+	dir       string
+	store     *store.Store
+	listener  net.Listener
+	token     string
+	changes   *changes
+	terminals *terminals
+}
+
+// Listen returns a dashboard that listens on 127.0.0.1, on any free port if port
+// is 0. It shows the runs that playhead would find from the absolute path dir,
+// and starts its actions there. The caller must go on to call [Server.Serve],
+// which releases the port and the store.
+func Listen(dir string, port int) (*Server, error) {
+	listener, err := net.Listen("tcp4", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))
+	if err != nil {
+		return nil, err
+	}
+	st, err := store.Open(project.StoreDir(dir))
+	if err != nil {
+		listener.Close()
+		return nil, err
+	}
+	changes := &changes{}
+	return &Server{
+		dir:       dir,
+		store:     st,
+		listener:  listener,
+		token:     rand.Text(),
+		changes:   changes,
+		terminals: &terminals{dir: dir, changed: changes.announce},
+	}, nil
+}
+
+// Link returns the dashboard's address with its token. Treat it as a password.
+func (s *Server) Link() string {
+	return "http://" + s.listener.Addr().String() + "/#token=" + s.token
+}
+
+// Serve answers requests until ctx is done, and then ends the dashboard's terminals.
+func (s *Server) Serve(ctx context.Context) error {
+	defer s.store.Close()
+	defer s.terminals.closeAll()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+
+	web := &http.Server{
+		Handler:           s.routes(),
+		ReadHeaderTimeout: 10 * time.Second,
+		// Closing the server leaves WebSockets alone. They end with this context.
+		BaseContext: func(net.Listener) context.Context { return ctx },
+	}
+	defer web.Close()
+	changed := s.store.Watch(ctx)
+	failed := make(chan error, 1)
+	go func() { failed <- web.Serve(s.listener) }()
+
+	for {
+		select {
+		case err := <-failed:
+			return err
+		case _, watching := <-changed:
+			switch {
+			case ctx.Err() != nil:
+				return nil
+			case !watching:
+				return errors.New("the store can no longer be read")
+			}
+			s.changes.announce()
+		}
+	}
+}
