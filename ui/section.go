@@ -7,8 +7,8 @@ import (
 	"github.com/playhead/playhead/internal/trace"
 )
 
-// sectionSize is how many call numbers a section spans. Opening a run costs
-// the same however long the run is, because only sections in sight are read.
+// sectionSize is how many call numbers a section spans. A page reads only the
+// sections in sight, which is what keeps a long run quick to open.
 const sectionSize = 20
 
 // A Section is the part of a run's calls that a page loads at once, counted from 0.

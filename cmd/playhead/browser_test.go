@@ -230,7 +230,7 @@ func TestBrowserReplaysARunInColour(t *testing.T) {
 
 	seeColours := func() {
 		t.Helper()
-		for word, colour := range map[string]string{"palette": "rgb(78, 154, 6)", "truecolour": "rgb(255, 128, 7)"} {
+		for word, colour := range map[string]string{"palette": "rgb(98, 195, 132)", "truecolour": "rgb(255, 128, 7)"} {
 			tab.await(fmt.Sprintf(`[...document.querySelectorAll(".xterm-rows span")].some(
 				e => e.textContent == %q && getComputedStyle(e).color == %q)`, word, colour))
 		}

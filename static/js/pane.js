@@ -1,5 +1,5 @@
 // A scrolling pane of a run's page. Its calls come in sections, and a section
-// is loaded when it comes near the view, so a long run opens as fast as a short one.
+// is loaded when it comes near the view, so a long run opens quickly.
 
 import { getFragment } from "./api.js";
 import { all, morph } from "./dom.js";

@@ -53,6 +53,10 @@ export class Playhead {
     for (const type of ["wheel", "touchmove", "pointerdown", "keydown"]) {
       this.#conversation.element.addEventListener(type, () => (this.#browsing = true), { passive: true });
     }
+    this.#conversation.element.addEventListener("click", (event) => {
+      // Someone who opens a fold wants to read it, not to be carried past it.
+      if (targetOf(event, "summary")) this.#conversation.following = false;
+    });
     this.#conversation.element.addEventListener("scroll", () => this.#scrolled());
   }
 

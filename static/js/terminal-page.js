@@ -11,6 +11,13 @@ import "./xterm-styles.js";
 const maxMessageBytes = 16 * 1024; // under the server's limit, so that a long paste gets through
 const normalClosure = 1000;
 
+// xterm.js's own red, blue and magenta are too dark to read on our screen.
+const palette = {
+  red: "#f0716a", green: "#62c384", yellow: "#e0b152", blue: "#6f9bff", magenta: "#c88ae6", cyan: "#56c2cc",
+  brightRed: "#ff9b94", brightGreen: "#8be0a6", brightYellow: "#f5d07f", brightBlue: "#9dbaff",
+  brightMagenta: "#e0b0f7", brightCyan: "#86dde5", brightBlack: "#858d9c",
+};
+
 /** @type {import("./router.js").PageScript} */
 export function terminalPage(page, signal) {
   const screen = one("#screen", page);
@@ -41,7 +48,7 @@ function terminalOptions(screen) {
     fontSize: 13,
     lineHeight: 1.2,
     scrollback: 10_000,
-    theme: { background: style.backgroundColor, foreground: style.color },
+    theme: { ...palette, background: style.backgroundColor, foreground: style.color },
     // A program can print a link whose words hide its address.
     linkHandler: { activate() {} },
   };
