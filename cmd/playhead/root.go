@@ -21,10 +21,13 @@ func newRoot() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
+		newDemoCommand(),
+		newDemoAgentCommand(),
 		newRecordCommand(),
 		newReplayCommand(),
 		newRunsCommand(),
 		newShowCommand(),
+		newDashboardCommand(),
 		newRmCommand(),
 		newGCCommand(),
 		newVersionCommand(),
