@@ -94,7 +94,7 @@ func TestGoInstallFromACloneRunsTheDemo(t *testing.T) {
 		testkit.Unavailable(t, "this test needs a git checkout")
 	}
 	clone, bin := t.TempDir(), t.TempDir()
-	install := exec.Command("go", "install", "-trimpath", "./cmd/playhead")
+	install := exec.Command("go", "install", "./cmd/playhead")
 	install.Dir = clone
 	install.Env = append(os.Environ(), "GOBIN="+bin, "CGO_ENABLED=0")
 	for _, cmd := range []*exec.Cmd{exec.Command(git, "clone", "--quiet", root, clone), install} {
