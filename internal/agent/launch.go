@@ -40,19 +40,19 @@ type baseURL struct {
 	provider, variable string
 	origin             string
 	version            string // the part of each path that is in the base URL
-	under              string // where the sidecar serves it
+	under              string // where the sidecar serves it; unlike any real path, as Azure has /openai/v1
 }
 
 func anthropicURL() baseURL {
-	return baseURL{"anthropic", "ANTHROPIC_BASE_URL", "https://api.anthropic.com", "", "/anthropic"}
+	return baseURL{"anthropic", "ANTHROPIC_BASE_URL", "https://api.anthropic.com", "", "/_anthropic"}
 }
 
 func openAIURL() baseURL {
-	return baseURL{"openai", "OPENAI_BASE_URL", "https://api.openai.com", "/v1", "/openai"}
+	return baseURL{"openai", "OPENAI_BASE_URL", "https://api.openai.com", "/v1", "/_openai"}
 }
 
 func geminiURL() baseURL {
-	return baseURL{"google", "GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com", "", "/google"}
+	return baseURL{"google", "GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com", "", "/_google"}
 }
 
 // ApplySettings adds to l.Own the variables that the agent takes from its own

@@ -83,7 +83,7 @@ func opencodeBase(id string) baseURL {
 		base = geminiURL()
 		base.version = "/v1beta"
 	}
-	base.under = "/opencode/" + url.PathEscape(id)
+	base.under = "/_opencode/" + url.PathEscape(id)
 	return base
 }
 

@@ -14,7 +14,7 @@ const upstreamHeader = "X-Playhead-Upstream"
 
 // A Route is a base URL: what comes under /TOKEN/Mount goes under Upstream.
 type Route struct {
-	Mount    string // such as "/openai/v1"
+	Mount    string // such as "/_openai/v1"
 	Version  string // the part of the provider's own paths that Upstream holds, such as "/v1"
 	Upstream *url.URL
 	Provider string
