@@ -30,7 +30,8 @@ func newEncoder(options ...zstd.EOption) (*zstd.Encoder, error) {
 	// A chunk's SHA-256 does the work of zstd's checksum. The slower levels
 	// save 4% on chunks this small.
 	return zstd.NewWriter(nil, append(options, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-		zstd.WithEncoderCRC(false), zstd.WithWindowSize(sliceSize/2), zstd.WithLowerEncoderMem(true))...)
+		zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true),
+		zstd.WithWindowSize(sliceSize/2), zstd.WithLowerEncoderMem(true))...)
 }
 
 // A chunkWriter stores each chunk once. It may remember ids between

@@ -88,7 +88,7 @@ func (s *Store) planCollection(limits Limits) (Collection, error) {
 // onDisk estimates from above the size of a compact store with that much in its rows.
 func onDisk(rows int64) int64 {
 	const emptyStore = 56 << 10
-	return emptyStore + rows + rows/4
+	return emptyStore + rows + rows/50
 }
 
 // sortOut separates the runs that are never collected from the rest.

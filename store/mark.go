@@ -20,10 +20,12 @@ type countedChunk struct {
 	used  bool
 }
 
-// Rough costs of a row apart from its blob, with its index entry.
+// Rough costs of a row apart from its blob: its index entry, and its share of
+// the room that is left over on a page.
 const (
+	maxSlack      = 2048
 	chunkOverhead = 96
-	callOverhead  = 200
+	callOverhead  = 240
 )
 
 // takeCensus lists the chunks that exist now, none of them marked.
@@ -40,14 +42,15 @@ func (c *census) listChunks(q querier, condition string, args ...any) error {
 		if err := rows.Scan(&id, &counted.size, &counted.form, &names.rest); err != nil {
 			return err
 		}
+		counted.size += chunkOverhead + min(counted.size/4, maxSlack)
 		if names.rest != nil {
 			counted.names = names.ids()
 		}
 		c.chunks[id] = &counted
 		return names.err
-	}, fmt.Sprintf(`SELECT id, length(data) + %d, form,
+	}, fmt.Sprintf(`SELECT id, length(data), form,
 		CASE WHEN form IN (%d, %d) THEN data WHEN form = %d THEN substr(data, 1, %d) END FROM chunks WHERE %s`,
-		chunkOverhead, sliced, group, primed, (1+maxPrimerChunks)*binary.MaxVarintLen64, condition), args...)
+		sliced, group, primed, (1+maxPrimerChunks)*binary.MaxVarintLen64, condition), args...)
 }
 
 // markRun marks a run's chunks. It returns the room that the run takes beyond
