@@ -1,0 +1,94 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/playhead/playhead/internal/testkit"
+)
+
+func storeSize(t *testing.T, p *testkit.Project) (size int64) {
+	t.Helper()
+	for _, path := range must(filepath.Glob(filepath.Join(p.Dir, ".playhead", "playhead.db*")))(t) {
+		size += must(os.Stat(path))(t).Size()
+	}
+	return size
+}
+
+// recordBulk records a run that takes about 600 kB, and returns its id.
+func recordBulk(t *testing.T, p *testkit.Project, flags ...string) string {
+	t.Helper()
+	agent := recordPuppet(t, p, flags...)
+	agent.ask(randomText(400_000))
+	agent.wantEnd(0)
+	return listedRuns(t, p)[0].ID
+}
+
+func runIDs(t *testing.T, p *testkit.Project) string {
+	t.Helper()
+	var ids []string
+	for _, run := range listedRuns(t, p) {
+		ids = append(ids, run.ID)
+	}
+	return strings.Join(ids, " ")
+}
+
+func TestGCSparesNamedLiveAndParentRuns(t *testing.T) {
+	t.Parallel()
+	p, _ := withUpstream(t, echoModel)
+	parent := recordBulk(t, p)
+	replayPuppet(t, p, "--name", "child").wantEnd(1)
+	child, plain, named := listedRuns(t, p)[0].ID, recordBulk(t, p), recordBulk(t, p, "--name", "kept")
+	agent := recordPuppet(t, p)
+	agent.ask("before")
+	live, all, before := listedRuns(t, p)[0].ID, runIDs(t, p), storeSize(t, p)
+
+	wantText(t, p.MustRun("gc").Stderr, "deleted 0 runs")
+	wantText(t, p.MustRun("gc", "--older-than", "1d").Stderr, "deleted 0 runs")
+	wantText(t, p.MustRun("gc", "--older-than", "0s", "--dry-run", "--json").Stdout, plain)
+	wantText(t, p.Run("rm", plain, live).Stderr, "is still running")
+	wantEqual(t, "the runs", runIDs(t, p), all)
+
+	wantText(t, p.MustRun("gc", "--max-size", "0").Stderr, "deleted 1 run", "still over")
+	wantEqual(t, "the runs", runIDs(t, p), strings.Join([]string{live, named, child, parent}, " "))
+	if freed := before - storeSize(t, p); freed < 500_000 {
+		t.Errorf("%d bytes were given back", freed)
+	}
+	agent.ask("before")
+	agent.wantEnd(0)
+	wantEqual(t, "the live run's text", shownRun(t, p, live).Calls[1].Text, "re: before")
+}
+
+func TestGCDeletesTheOldestUntilTheStoreFits(t *testing.T) {
+	t.Parallel()
+	p, _ := withUpstream(t, echoModel)
+	var ids []string
+	for range 5 {
+		ids = append(ids, recordBulk(t, p))
+	}
+	wantText(t, p.MustRun("gc", "--max-size", fmt.Sprint(storeSize(t, p)+50_000)).Stderr, "deleted 0 runs")
+	p.MustRun("gc", "--max-size", "1.8MB")
+	wantEqual(t, "the runs", runIDs(t, p), ids[4]+" "+ids[3])
+	if size := storeSize(t, p); size > 1_800_000 {
+		t.Errorf("the store has %d bytes", size)
+	}
+}
+
+func TestAStoreFromANewerPlayheadIsRefusedUntouched(t *testing.T) {
+	t.Parallel()
+	p := testkit.NewProject(t)
+	p.MustRun("record", "--", "true")
+	db := openDatabase(t, p)
+	must(db.Exec("PRAGMA user_version = 99"))(t)
+	db.Close()
+	before := p.ReadFile(".playhead/playhead.db")
+	for _, args := range [][]string{{"runs"}, {"gc"}, {"record", "--", "touch", "ran"}} {
+		result := p.Run(args...)
+		wantEqual(t, "exit code", result.Code, 2)
+		wantText(t, result.Stderr, "format 99", "upgrade playhead")
+	}
+	wantEqual(t, "the database", p.ReadFile(".playhead/playhead.db"), before)
+}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// layers lists our packages from the bottom up. One may import only those before it.
+// docs/architecture.md draws the same map.
+var layers = []string{
+	"internal/trace",
+	"internal/termtext", "internal/filelock", "internal/environ", "internal/chunk",
+	"store",
+	"internal/secret", "internal/provider", "internal/price", "internal/project", "internal/config", "internal/match",
+	"internal/sidecar", "internal/agent", "internal/tape", "sdk", "internal/capture", "internal/tty", "pty", "internal/supervisor",
+	"internal/runner",
+	"internal/view", "internal/action", "csp", "static", "ui", "server", "internal/scripted", "internal/demo",
+	"cmd/playhead",
+	"internal/testkit", "internal/bench",
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	t.Parallel()
+	const module = "github.com/playhead/playhead/"
+	layer := func(path string) int {
+		return slices.IndexFunc(layers, func(name string) bool { return strings.HasPrefix(path+"/", module+name+"/") })
+	}
+	out := must(exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output())(t)
+	for line := range strings.Lines(string(out)) {
+		paths := strings.Fields(line)
+		if layer(paths[0]) < 0 {
+			t.Errorf("%s has no place in the list of layers", paths[0])
+		}
+		for _, imported := range paths[1:] {
+			if layer(imported) > layer(paths[0]) {
+				t.Errorf("%s imports %s, which is above it", paths[0], imported)
+			}
+		}
+	}
+}
