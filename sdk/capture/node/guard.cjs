@@ -16,7 +16,7 @@ function guardSockets(run) {
   const prototype = /** @type {any} */ (net.Socket.prototype);
   const dial = prototype.connect;
   prototype.connect = function connect(/** @type {any[]} */ ...args) {
-    const address = remoteAddress(args);
+    const address = remoteAddress(args, run.sidecar.port);
     if (address) note(run.notes, address);
     if (!address || !run.block) return dial.apply(this, args);
     // Writes wait for a socket that is connecting, and the caller has yet to listen for errors.
@@ -29,11 +29,14 @@ function guardSockets(run) {
 /**
  * Returns the host:port that the arguments of connect name, unless it is on this machine.
  * @param {any[]} args
+ * @param {number} sidecarPort
  */
-function remoteAddress(args) {
+function remoteAddress(args, sidecarPort) {
   const [first, second] = Array.isArray(args[0]) ? args[0] : args; // net.connect passes them as one
-  const { host, port, path } = first && typeof first === "object" ? first : { host: second, port: first, path: "" };
+  const { host, port, path, lookup } = first && typeof first === "object" ? first : { host: second, port: first };
   if (path || !host || typeof host !== "string" || !(Number(port) > 0)) return undefined;
+  // Newer copies of undici dial their proxy under the target's name, with a look-up of their own.
+  if (lookup && Number(port) === sidecarPort) return undefined;
   const name = hostName(host);
   return LOOPBACK.test(name) ? undefined : `${name}:${Number(port)}`;
 }

@@ -26,6 +26,11 @@ function captureHttp1(run) {
     undiciIsDialling = true;
     queueMicrotask(() => (undiciIsDialling = false));
   });
+  const isUndici = () => {
+    const was = undiciIsDialling;
+    undiciIsDialling = false;
+    return was;
+  };
   diagnostics.subscribe("undici:client:sendHeaders", (/** @type {any} */ { socket }) => {
     rewriteNextHead(run, socket);
   });
@@ -38,9 +43,9 @@ function captureHttp1(run) {
   };
 
   divert(run, http.Agent.prototype, "createConnection", "http", () => true);
-  divert(run, net, "connect", "http", () => undiciIsDialling);
+  divert(run, net, "connect", "http", isUndici);
   // An https.Agent leaves the one mark on its options, and https.request the other.
-  divert(run, tls, "connect", "https", (options) => undiciIsDialling || options._agentKey || options._defaultAgent);
+  divert(run, tls, "connect", "https", (options) => isUndici() || options._agentKey || options._defaultAgent);
 }
 
 /**
@@ -110,7 +115,8 @@ function rewriteNextHead(run, socket) {
 function rewrite(run, destination, text) {
   const host = /\r\nhost: *(\S+)/i.exec(text.split("\r\n\r\n", 1)[0])?.[1];
   const header = `${UPSTREAM_HEADER}: ${origin(destination, host)}\r\n`;
-  return text.replace(/^(\S+ )(\/[^\n]*\n)/, (_, method, rest) => method + run.prefix + rest + header);
+  // An agent with Node's own proxy support writes a whole URL.
+  return text.replace(/^(\S+ )(?:http:\/\/[^/ ]+)?(\/[^\n]*\n)/, (_, method, rest) => method + run.prefix + rest + header);
 }
 
 module.exports = { captureHttp1 };

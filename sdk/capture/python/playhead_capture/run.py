@@ -5,7 +5,7 @@ import os
 _FOLDER = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 
 with open(os.path.join(_FOLDER, "settings")) as _settings:
-    _address, _guard, _listed, *_ = _settings.read().splitlines()
+    _address, _guard, _listed = _settings.read().splitlines()[:3]
 
 SIDECAR_HOST, _, SIDECAR_PORT = _address.rpartition(":")
 
