@@ -81,6 +81,12 @@ func route(path string) endpoint {
 		{":generateContent", geminiGenerate},
 		{":streamGenerateContent", geminiStream},
 		{":countTokens", geminiCount},
+		{":rawPredict", vertexClaude},
+		{":streamRawPredict", vertexClaude},
+		{"/invoke", bedrockInvoke},
+		{"/invoke-with-response-stream", bedrockInvokeStream},
+		{"/converse", bedrockConverse},
+		{"/converse-stream", bedrockConverseStream},
 	} {
 		if strings.HasSuffix(path, known.suffix) {
 			return known.serve
