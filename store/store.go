@@ -56,6 +56,7 @@ func open(dir string) (*Store, error) {
 			"foreign_keys(ON)",
 			"secure_delete(ON)",
 			"trusted_schema(OFF)",
+			"wal_autocheckpoint(8000)", // a last resort; see Writer.checkpoint
 			"journal_size_limit(8388608)",
 		},
 	}

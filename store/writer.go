@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/playhead/playhead/internal/chunk"
@@ -31,6 +32,7 @@ type Writer struct {
 	chunks chunkWriter
 
 	turns, answers primer
+	checkpointing  sync.Mutex
 
 	findChunk, insertChunk, insertCall, updateTotals *sql.Stmt
 }
@@ -152,8 +154,23 @@ func (w *Writer) AddCall(call trace.Call, request chunk.Request, response chunk.
 		w.turns, w.answers = primer{}, primer{}
 		return err
 	}
-	w.totals = t
+	if w.totals = t; t.Calls%checkpointEvery == 0 {
+		w.checkpoint()
+	}
 	return nil
+}
+
+const checkpointEvery = 48 // calls
+
+// checkpoint moves the write-ahead log into the database. That waits for the
+// disk, so it is done aside, and not by a commit that an agent is waiting for.
+func (w *Writer) checkpoint() {
+	if w.checkpointing.TryLock() {
+		go func() {
+			defer w.checkpointing.Unlock()
+			_, _ = w.store.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`) // the log keeps what this fails to move
+		}()
+	}
 }
 
 func (w *Writer) putCall(request chunk.Request, response chunk.Response, turns *primer) (m manifest, err error) {
@@ -213,6 +230,8 @@ func headerChunk(h http.Header) *chunk.Chunk {
 // Close ends the run's life. One that was never updated with another status
 // then shows as interrupted.
 func (w *Writer) Close() error {
+	w.checkpointing.Lock()
+	defer w.checkpointing.Unlock()
 	var errs []error
 	for _, statement := range []*sql.Stmt{w.findChunk, w.insertChunk, w.insertCall, w.updateTotals} {
 		if statement != nil {

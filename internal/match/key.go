@@ -12,10 +12,6 @@ import (
 	"github.com/playhead/playhead/internal/chunk"
 )
 
-// A key sums up a request twice. Requests with equal loose keys are the same
-// conversation; with equal exact keys too, they are the same request.
-type key struct{ loose, exact chunk.Sum }
-
 // A part is the outline of a request or one of its lists, with the paths to
 // ignore in its elements.
 type part struct {
@@ -27,7 +23,7 @@ type part struct {
 
 // Equal elements have equal digests only within one field, as the paths that
 // are ignored depend on it.
-type exactKey struct {
+type elementID struct {
 	sum   chunk.Sum
 	field string
 }
@@ -54,42 +50,61 @@ func (r *reader) parts(request Request) []part {
 }
 
 func (r *reader) digest(p part, item *chunk.Chunk) chunk.Sum {
-	id := exactKey{item.Sum, p.field}
+	id := elementID{item.Sum, p.field}
 	sum, known := r.exact[id]
 	if !known {
-		hash := sha256.New()
-		for _, l := range r.rules.flatten(item.Data, p.ignored) {
-			fmt.Fprintf(hash, "%q %t %d %s", l.path, l.isText, len(l.value), l.value)
-		}
-		hash.Sum(sum[:0])
+		sum = hashLeaves(r.rules.flatten(item.Data, p.ignored))
 		r.exact[id] = sum
 	}
 	return sum
 }
 
-func (r *reader) key(request Request) key {
-	text := []byte(r.endpoint(request))
-	if request.Format != nil {
-		for _, said := range r.conversation(request) {
+func hashLeaves(leaves []leaf) chunk.Sum {
+	hash := sha256.New()
+	for _, l := range leaves {
+		fmt.Fprintf(hash, "%q %t %d %s", l.path, l.isText, len(l.value), l.value)
+	}
+	return chunk.Sum(hash.Sum(nil))
+}
+
+// looseKey is equal for requests that are the same conversation.
+func (r *reader) looseKey(request Request) chunk.Sum {
+	text := r.scratch[:0]
+	if request.Format == nil {
+		// With no conversation to go by, any difference is a miss.
+		exact := r.exactKey(request)
+		text = append(text, exact[:]...)
+	}
+	text = append(text, r.endpoint(request)...)
+	for _, element := range request.History() {
+		for _, said := range r.saidIn(request.Format, element) {
 			text = append(text, said[:]...)
 		}
 	}
-	loose := sha256.Sum256(text)
+	r.scratch = text
+	return sha256.Sum256(text)
+}
 
-	text = append(text[:0], loose[:]...)
+// exactKey is equal for bodies that are the same after masks.
+func (r *reader) exactKey(request Request) chunk.Sum { return r.fold(request, r.digest) }
+
+// rawKey is equal for bodies that need no masks to be the same, and is much
+// cheaper to compute.
+func (r *reader) rawKey(request Request) chunk.Sum {
+	return r.fold(request, func(_ part, item *chunk.Chunk) chunk.Sum { return item.Sum })
+}
+
+func (r *reader) fold(request Request, digest func(part, *chunk.Chunk) chunk.Sum) chunk.Sum {
+	text := r.scratch[:0]
 	for _, p := range r.parts(request) {
 		text = strconv.AppendQuote(text, p.field)
 		for _, item := range p.items {
-			sum := r.digest(p, item)
+			sum := digest(p, item)
 			text = append(text, sum[:]...)
 		}
 	}
-	exact := sha256.Sum256(text)
-	if request.Format == nil {
-		// With no conversation to go by, any difference is a miss.
-		return key{exact, exact}
-	}
-	return key{loose, exact}
+	r.scratch = text
+	return sha256.Sum256(text)
 }
 
 // endpoint describes all that must agree besides the conversation. A streamed

@@ -28,6 +28,13 @@ func NewLineage(rules Rules) *Lineage {
 	return &Lineage{reader: newReader(rules), byHistory: map[uint64][]link{}, byAnswer: map[string]int{}}
 }
 
+// Preview reads a request's new turns ahead of [Lineage.Add].
+func (l *Lineage) Preview(request Request) {
+	for _, element := range request.History() {
+		l.saidIn(request.Format, element)
+	}
+}
+
 // Add sets Follows and OldTurns of a model call that has ended, and remembers
 // it for those to come.
 func (l *Lineage) Add(call *trace.Call, request Request, answer trace.Answer) {

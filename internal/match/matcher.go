@@ -2,6 +2,8 @@ package match
 
 import (
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/playhead/playhead/internal/chunk"
 	"github.com/playhead/playhead/internal/trace"
@@ -13,13 +15,15 @@ type Matcher struct {
 	*reader
 	load     func(n int) (chunk.Body, error)
 	recorded []*candidate
+	read     int                        // how many of them are in byLoose
 	byLoose  map[chunk.Sum][]*candidate // in recorded order
 	reported map[[2]chunk.Sum]bool
 }
 
 type candidate struct {
 	call  trace.Call
-	exact chunk.Sum
+	raw   chunk.Sum
+	exact *chunk.Sum // computed when first needed
 	used  bool
 }
 
@@ -34,8 +38,9 @@ type Result struct {
 	Differences []Difference
 }
 
-// NewMatcher reads a recording's calls, whose requests load returns by number.
-func NewMatcher(rules Rules, calls []trace.Call, load func(n int) (chunk.Body, error)) (*Matcher, error) {
+// NewMatcher returns a matcher for a recording's calls, whose requests load
+// returns by number. It reads them as it needs them.
+func NewMatcher(rules Rules, calls []trace.Call, load func(n int) (chunk.Body, error)) *Matcher {
 	m := &Matcher{
 		reader:   newReader(rules),
 		load:     load,
@@ -43,17 +48,27 @@ func NewMatcher(rules Rules, calls []trace.Call, load func(n int) (chunk.Body, e
 		reported: map[[2]chunk.Sum]bool{},
 	}
 	for _, call := range calls {
-		c := &candidate{call: call}
-		request, err := m.request(c)
-		if err != nil {
-			return nil, err
-		}
-		k := m.key(request)
-		c.exact = k.exact
-		m.recorded = append(m.recorded, c)
-		m.byLoose[k.loose] = append(m.byLoose[k.loose], c)
+		m.recorded = append(m.recorded, &candidate{call: call})
 	}
-	return m, nil
+	return m
+}
+
+// ReadAhead reads one more recorded call, and reports whether there was one.
+// Calling it while there is nothing else to do spares Match that work.
+func (m *Matcher) ReadAhead() (bool, error) {
+	if m.read == len(m.recorded) {
+		return false, nil
+	}
+	c := m.recorded[m.read]
+	request, err := m.request(c)
+	if err != nil {
+		return false, err
+	}
+	c.raw = m.rawKey(request)
+	loose := m.looseKey(request)
+	m.byLoose[loose] = append(m.byLoose[loose], c)
+	m.read++
+	return true, nil
 }
 
 func (m *Matcher) request(c *candidate) (Request, error) {
@@ -67,27 +82,52 @@ func (m *Matcher) request(c *candidate) (Request, error) {
 // Match finds the unused call that answers a request, and marks it used. An
 // exact match beats drift; after that, recorded order decides.
 func (m *Matcher) Match(request Request) (Result, error) {
-	k := m.key(request)
-	var drifted *candidate
-	for _, c := range m.byLoose[k.loose] {
-		switch {
-		case c.used:
-		case c.exact == k.exact:
-			c.used = true
-			return Result{Match: trace.Exact, Call: c.call}, nil
-		case drifted == nil:
-			drifted = c
-		}
+	loose := m.looseKey(request)
+	if c, err := m.findExact(request, loose); err != nil {
+		return Result{}, err
+	} else if c != nil {
+		c.used = true
+		return Result{Match: trace.Exact, Call: c.call}, nil
 	}
-	if drifted == nil {
-		return m.miss(request, m.byLoose[k.loose])
+	same := m.byLoose[loose]
+	first := slices.IndexFunc(same, func(c *candidate) bool { return !c.used })
+	if first < 0 {
+		return m.miss(request, same)
 	}
+	drifted := same[first]
 	drifted.used = true
 	recorded, err := m.request(drifted)
 	if err != nil {
 		return Result{}, err
 	}
 	return Result{trace.Drift, drifted.call, m.drift(recorded, request, m.reported)}, nil
+}
+
+// findExact returns nil once the whole recording is read and has no such call.
+func (m *Matcher) findExact(request Request, loose chunk.Sum) (*candidate, error) {
+	raw := m.rawKey(request)
+	exact := sync.OnceValue(func() chunk.Sum { return m.exactKey(request) })
+	for i := 0; ; i++ {
+		for i == len(m.byLoose[loose]) {
+			if more, err := m.ReadAhead(); !more {
+				return nil, err
+			}
+		}
+		c := m.byLoose[loose][i]
+		if c.used {
+			continue
+		}
+		if c.raw != raw && c.exact == nil {
+			recorded, err := m.request(c)
+			if err != nil {
+				return nil, err
+			}
+			c.exact = new(m.exactKey(recorded))
+		}
+		if c.raw == raw || *c.exact == exact() {
+			return c, nil
+		}
+	}
 }
 
 // Unused returns the recorded calls that no request has matched.

@@ -25,11 +25,13 @@ func (s saying) digest() chunk.Sum {
 type reader struct {
 	rules Rules
 	said  map[chunk.Sum][]chunk.Sum
-	exact map[exactKey]chunk.Sum
+	exact map[elementID]chunk.Sum
+
+	scratch []byte
 }
 
 func newReader(rules Rules) *reader {
-	return &reader{rules: rules.withDefaults(), said: map[chunk.Sum][]chunk.Sum{}, exact: map[exactKey]chunk.Sum{}}
+	return &reader{rules: rules.withDefaults(), said: map[chunk.Sum][]chunk.Sum{}, exact: map[elementID]chunk.Sum{}}
 }
 
 func (r *reader) sayings(turn trace.Turn) []saying {

@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/playhead/playhead/internal/agent"
-	"github.com/playhead/playhead/internal/chunk"
 	"github.com/playhead/playhead/internal/match"
 	"github.com/playhead/playhead/internal/sidecar"
 	"github.com/playhead/playhead/internal/trace"
@@ -28,18 +27,21 @@ type exchange struct {
 	arrived  time.Time
 	header   http.Header // the request's, without credentials
 	call     trace.Call
-	read     match.Request // set by readRequest
 
-	response *http.Response
-	upstream io.ReadCloser
-	received []byte
-	ended    bool
-	end      error // what Read returns once the body has ended
+	readRequest func() // runs splitRequest once
+	read        match.Request
+
+	response         *http.Response
+	upstream         io.ReadCloser
+	received         []byte
+	previewed, ended bool
+	end              error // what Read returns once the body has ended
 }
 
 func (r *Recorder) newExchange(request *sidecar.Request) *exchange {
 	secrets := r.config.Secrets
 	x := &exchange{recorder: r, request: request, arrived: time.Now()}
+	x.readRequest = sync.OnceFunc(x.splitRequest)
 	if x.sender = agent.ByUserAgent(request.Header); x.sender.Name == "" {
 		x.sender = r.agent
 	}
@@ -60,12 +62,15 @@ func (r *Recorder) newExchange(request *sidecar.Request) *exchange {
 	return x
 }
 
-// readRequest splits and reads the request. A live call puts that off until
-// its answer has passed.
-func (x *exchange) readRequest() {
-	if x.read.Body.Outline != nil {
-		return
-	}
+// preview does the work on the request while the answer is still coming. The
+// scribe runs it.
+func (x *exchange) preview(writeFunc) {
+	x.readRequest()
+	x.recorder.lineage.Preview(x.read)
+}
+
+// splitRequest sets read, and what the request says about the call.
+func (x *exchange) splitRequest() {
 	body := decode(x.request.Body, x.request.Header, x.header)
 	x.read = match.Read(x.call, x.recorder.splitter.Split(body))
 	x.call.Model, x.call.Stream = x.read.Head.Model, x.read.Head.Stream
@@ -89,7 +94,7 @@ func (x *exchange) watch(response *http.Response) *http.Response {
 	return response
 }
 
-// Read stores the call before it lets the agent see the answer's end, so that
+// Read finishes the call before it lets the agent see the answer's end, so that
 // an answer which the agent has in full is one that a crash cannot lose.
 func (x *exchange) Read(p []byte) (int, error) {
 	if x.ended {
@@ -97,6 +102,10 @@ func (x *exchange) Read(p []byte) (int, error) {
 	}
 	if x.end != nil {
 		return 0, x.conclude()
+	}
+	if len(x.received) > 0 && !x.previewed { // not sooner, so that the first event goes first
+		x.previewed = true
+		x.recorder.scribe.submit(x.preview)
 	}
 	n, err := x.upstream.Read(p)
 	if len(x.received)+n > sidecar.MaxBody {
@@ -115,15 +124,31 @@ func (x *exchange) Read(p []byte) (int, error) {
 	return n, nil
 }
 
+// conclude finishes the call, and returns the error that ends its body.
 func (x *exchange) conclude() error {
-	ending := trace.Broken
-	if errors.Is(x.end, io.EOF) {
-		ending = trace.Clean
-	}
-	if x.finish(ending); x.call.Ending == trace.Broken && ending == trace.Clean {
+	if errors.Is(x.end, io.EOF) && x.diedQuietly() {
 		x.end = io.ErrUnexpectedEOF
 	}
+	if errors.Is(x.end, io.EOF) {
+		x.finish(trace.Clean)
+	} else {
+		x.finish(trace.Broken)
+	}
 	return x.end
+}
+
+// diedQuietly recognises a dead server where HTTP cannot: a body with neither a
+// length nor chunks ends when its connection does.
+func (x *exchange) diedQuietly() bool {
+	if !x.response.Close || x.response.ContentLength >= 0 || x.response.TransferEncoding != nil {
+		return false
+	}
+	if x.readRequest(); x.read.Format == nil {
+		return false
+	}
+	answer := x.read.Format.Answer(decode(x.received, x.response.Header, nil))
+	begun := answer.ID != "" || len(answer.Blocks) > 0
+	return begun && !answer.Finished && answer.StopReason == "" && answer.Error == ""
 }
 
 func (x *exchange) Close() error {
@@ -136,73 +161,15 @@ func (x *exchange) Close() error {
 	return err
 }
 
-// finish reads what has passed, and hands the call to the recorder.
+// finish hands the call to the scribe. A live answer was paid for and cannot be
+// had again, so its end waits until it is stored.
 func (x *exchange) finish(ending trace.Ending) {
-	x.ended, x.call.Duration = true, time.Since(x.arrived)
-	x.readRequest()
-	var stored chunk.Response
-	if x.response != nil {
-		stored.Header = x.recorder.config.Secrets.ResponseHeader(x.response.Header)
-		stored.Body = decode(x.received, x.response.Header, stored.Header)
-		x.call.Stream = x.call.Stream || strings.HasPrefix(stored.Header.Get("Content-Type"), "text/event-stream")
-	}
-	answer := x.mask(&stored)
-	x.call.Ending = cmp.Or(x.call.Ending, x.judge(ending, answer))
-	x.call.Model, x.call.Usage = cmp.Or(answer.Model, x.call.Model), answer.Usage
-	switch {
-	case x.call.Source == trace.Recorded:
-		x.call.Cost = new(0.0)
-	case x.call.Kind == trace.ModelCall:
-		x.call.Cost = x.cost()
-	}
-	x.recorder.add(x, answer, stored)
-}
-
-// cost goes by the answer's model, else the request's. On Bedrock it is the
-// other way round, as only the request names the region, which has its price.
-func (x *exchange) cost() *float64 {
-	models := []string{x.call.Model, x.read.Head.Model}
-	if x.call.Provider == "bedrock" {
-		slices.Reverse(models)
-	}
-	for _, model := range models {
-		if cost := x.recorder.config.Prices.Cost(x.call.Provider, model, x.arrived, x.call.Usage); cost != nil {
-			return cost
-		}
-	}
-	return nil
-}
-
-// judge corrects how the connection ended by what the answer says.
-func (x *exchange) judge(ending trace.Ending, answer trace.Answer) trace.Ending {
 	if ending == trace.Broken && x.request.Context.Err() != nil {
 		ending = trace.Abandoned
 	}
-	switch {
-	case ending == trace.Abandoned && answer.Finished:
-		return trace.Clean // some clients hang up at the last event
-	case ending == trace.Clean && x.response.Close && x.response.ContentLength < 0 && x.response.TransferEncoding == nil:
-		// Such a body ends when its connection does, and so does a dead server's.
-		if begun := answer.ID != "" || len(answer.Blocks) > 0; begun && !answer.Finished && answer.StopReason+answer.Error == "" {
-			return trace.Broken
-		}
+	x.readRequest()
+	x.ended, x.call.Ending, x.call.Duration = true, cmp.Or(x.call.Ending, ending), time.Since(x.arrived)
+	if stored := x.recorder.scribe.submit(x.store); x.call.Source == trace.Live {
+		awaitBriefly(stored)
 	}
-	return ending
-}
-
-// mask takes credentials out of a response, also where a stream has split one
-// across deltas, and reads what is left.
-func (x *exchange) mask(response *chunk.Response) trace.Answer {
-	secrets, format := x.recorder.config.Secrets, x.read.Format
-	if format == nil {
-		response.Body = secrets.Mask(response.Body)
-		return trace.Answer{}
-	}
-	answer := format.Answer(response.Body)
-	leaks := func(b trace.Block) bool { return secrets.In([]byte(b.Text)) || secrets.In(b.Input) }
-	if !secrets.In(response.Body) && !slices.ContainsFunc(answer.Blocks, leaks) {
-		return answer
-	}
-	response.Body = secrets.Mask(format.Rewrite(response.Body, secrets.MaskPieces))
-	return format.Answer(response.Body)
 }

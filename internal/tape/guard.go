@@ -29,7 +29,7 @@ func (r *Recorder) NoteHost(address string, blocked bool) {
 	address = r.config.Secrets.MaskString(address)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	hosts := slices.Clone(r.run.Hosts) // the scribe may be reading the old list
+	hosts := slices.Clone(r.run.Hosts) // the scribe may be storing the old list
 	if i := slices.IndexFunc(hosts, func(h trace.Host) bool { return h.Address == address }); i >= 0 {
 		hosts[i].Connections++
 	} else if len(hosts) < maxHosts {

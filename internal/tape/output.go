@@ -78,6 +78,8 @@ func (t *outputTape) flush(last bool) {
 		}
 	}
 	if batch = slices.DeleteFunc(batch, func(event trace.Output) bool { return len(event.Data) == 0 }); len(batch) > 0 {
-		t.scribe.submit(func(w *store.Writer) error { return w.AddOutput(batch) })
+		t.scribe.submit(func(write writeFunc) {
+			write(func(w *store.Writer) error { return w.AddOutput(batch) })
+		})
 	}
 }

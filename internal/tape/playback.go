@@ -3,9 +3,9 @@ package tape
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"net/http"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -27,6 +27,7 @@ type Playback struct {
 	mu      sync.Mutex
 	matcher *match.Matcher
 	report  report
+	closed  bool
 }
 
 // NewPlayback prepares a recording to be replayed by the given agent.
@@ -41,19 +42,37 @@ func NewPlayback(st *store.Store, recording trace.Run, now trace.Agent, rules ma
 	if err != nil {
 		return nil, err
 	}
-	matcher, err := match.NewMatcher(rules, calls, func(n int) (chunk.Body, error) {
+	p := &Playback{recording: recording, calls: calls, reader: reader, report: newReport(recording, calls, now)}
+	p.matcher = match.NewMatcher(rules, calls, func(n int) (chunk.Body, error) {
 		request, err := reader.Request(n)
 		return request.Body, err
 	})
-	if err != nil {
-		return nil, errors.Join(err, reader.Close())
+	go p.readAhead()
+	return p, nil
+}
+
+// readAhead reads the recording while the agent starts. A call that cannot be
+// read is met again, and reported, when a request needs it.
+func (p *Playback) readAhead() {
+	for more := true; more; runtime.Gosched() {
+		p.mu.Lock()
+		if more = !p.closed; more {
+			more, _ = p.matcher.ReadAhead()
+		}
+		if !more {
+			p.reader.Forget()
+		}
+		p.mu.Unlock()
 	}
-	reader.Forget()
-	return &Playback{recording: recording, calls: calls, reader: reader, matcher: matcher, report: newReport(recording, calls, now)}, nil
 }
 
 // Close releases the recording.
-func (p *Playback) Close() error { return p.reader.Close() }
+func (p *Playback) Close() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.closed = true
+	return p.reader.Close()
+}
 
 // Uses reports whether the recording has a call to the provider.
 func (p *Playback) Uses(provider string) bool {
@@ -96,9 +115,6 @@ func respond(ctx context.Context, call trace.Call, recorded chunk.Response) (*ht
 	response := sidecar.Respond(call.Status, recorded.Header, recorded.Body)
 	switch call.Ending {
 	case trace.Clean, trace.Unreachable:
-		if call.Stream {
-			response.ContentLength = -1
-		}
 		return response, nil
 	case trace.Abandoned:
 		// The agent hung up here once, and is given as long to do so again.

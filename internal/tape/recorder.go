@@ -47,13 +47,14 @@ type Recorder struct {
 	scribe   *scribe
 	output   *outputTape
 
+	injections match.Rules
+	lineage    *match.Lineage // the scribe's
+
 	mu         sync.Mutex
 	run        trace.Run
 	arrived    int
 	modelCalls int
-	unpriced   string // a model that answered, and has no price
-	injections match.Rules
-	lineage    *match.Lineage
+	unpriced   *string // a model that answered, and has no price
 }
 
 // NewRecorder starts recording.
@@ -135,6 +136,9 @@ func (r *Recorder) forward(x *exchange) (*http.Response, error) {
 
 // admitCall numbers a call, or refuses it and stops the run if the budget is spent.
 func (r *Recorder) admitCall(x *exchange, costsMoney bool) *http.Response {
+	if r.config.MaxCost > 0 {
+		<-r.scribe.submit(func(writeFunc) {}) // until every answer so far has been counted
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if reason := r.overBudget(); costsMoney && reason != "" {
@@ -153,39 +157,34 @@ func (r *Recorder) overBudget() string {
 	case budget == 0:
 	case spent >= budget:
 		return fmt.Sprintf("stopped the run at its budget: $%.4g spent of $%g", spent, budget)
-	case r.unpriced != "":
+	case r.unpriced != nil:
 		return fmt.Sprintf("stopped the run, since its budget cannot be kept: the cost of %q is unknown. "+
-			"Give its price under [[price]] in playhead.toml, and have streams report their usage", r.unpriced)
+			"Give its price under [[price]] in playhead.toml, and have streams report their usage", *r.unpriced)
 	}
 	return ""
 }
 
-// add places a call that has ended among the others, and stores it.
-func (r *Recorder) add(x *exchange, answer trace.Answer, response chunk.Response) {
+// count adds a call to the run. It returns the run, and whether the call has
+// told more about it than its totals.
+func (r *Recorder) count(call trace.Call, x *exchange) (trace.Run, bool) {
 	r.mu.Lock()
-	call := x.call
-	if x.read.Format != nil {
-		r.lineage.Add(&call, x.read, answer)
-	}
+	defer r.mu.Unlock()
 	before := r.run
 	r.run.Totals.Add(call)
 	if call.Kind == trace.ModelCall {
 		r.modelCalls++
 	}
 	if r.run.Totals.Unpriced > before.Totals.Unpriced {
-		r.unpriced = call.Model
+		r.unpriced = &call.Model
 	}
 	if r.run.Title == "" && call.Role == trace.Main {
 		r.run.Title = r.title(x.read)
 	}
 	r.run.Agent.Name = cmp.Or(r.run.Agent.Name, x.sender.Name) // a script may have started a known agent
-	if run := r.run; run.Title != before.Title || run.Agent != before.Agent {
-		r.scribe.submit(func(w *store.Writer) error { return w.Update(r.masked(run)) })
+	if r.run.Title == before.Title && r.run.Agent == before.Agent {
+		return r.run, false
 	}
-	request := chunk.Request{Header: x.header, Body: x.read.Body}
-	stored := r.scribe.submit(func(w *store.Writer) error { return w.AddCall(call, request, response) })
-	r.mu.Unlock()
-	awaitBriefly(stored)
+	return r.masked(r.run), true
 }
 
 // masked hides the credentials that have been learnt since the run began.
@@ -202,6 +201,7 @@ func (r *Recorder) Output(stream trace.Stream, data []byte) { r.output.add(strea
 // returns the run, and the number of its model calls.
 func (r *Recorder) Finish(exitCode int, endCommit string) (trace.Run, int) {
 	r.output.close()
+	failure := r.scribe.close()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	run := r.masked(r.run)
@@ -209,7 +209,6 @@ func (r *Recorder) Finish(exitCode int, endCommit string) (trace.Run, int) {
 	if r.config.Playback != nil {
 		run.Verdict, run.Findings = r.config.Playback.verdict(run)
 	}
-	failure := r.scribe.close()
 	if failure != nil {
 		run.Status, run.Problem = trace.Interrupted, stoppedRecording(failure)
 	}

@@ -15,31 +15,38 @@ type scribe struct {
 	failure error
 }
 
+// A writeFunc applies a change to the store, unless recording has stopped.
+type writeFunc func(change func(*store.Writer) error)
+
 type job struct {
-	write func(*store.Writer) error
-	done  chan struct{}
+	work func(writeFunc)
+	done chan struct{}
 }
 
 func newScribe(w *store.Writer, warn func(string)) *scribe {
-	const backlog = 128
+	const backlog = 64
 	s := &scribe{jobs: make(chan job, backlog), done: make(chan struct{})}
+	write := func(change func(*store.Writer) error) {
+		if s.failure != nil {
+			return
+		}
+		if s.failure = change(w); s.failure != nil {
+			warn(stoppedRecording(s.failure) + " The agent goes on.")
+		}
+	}
 	go func() {
 		defer close(s.done)
 		for j := range s.jobs {
-			if s.failure == nil {
-				if s.failure = j.write(w); s.failure != nil {
-					warn(stoppedRecording(s.failure) + " The agent goes on.")
-				}
-			}
+			j.work(write)
 			close(j.done)
 		}
 	}()
 	return s
 }
 
-// submit queues a write, and returns a channel that is closed once it is over.
-func (s *scribe) submit(write func(*store.Writer) error) <-chan struct{} {
-	j := job{write, make(chan struct{})}
+// submit queues work, and returns a channel that is closed once it is over.
+func (s *scribe) submit(work func(writeFunc)) <-chan struct{} {
+	j := job{work, make(chan struct{})}
 	s.jobs <- j
 	return j.done
 }
@@ -51,7 +58,7 @@ func (s *scribe) close() error {
 	return s.failure
 }
 
-// awaitBriefly waits for a write, which takes well under a millisecond unless
+// awaitBriefly waits for a write, which takes about a millisecond unless
 // the disk is slow or another process holds the store. Then the agent goes first.
 func awaitBriefly(done <-chan struct{}) {
 	select {

@@ -1,0 +1,74 @@
+package tape
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/playhead/playhead/internal/chunk"
+	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/store"
+)
+
+// store reads an exchange that has ended, and writes it down. The scribe runs it.
+func (x *exchange) store(write writeFunc) {
+	r := x.recorder
+	var response chunk.Response
+	if x.response != nil {
+		response.Header = r.config.Secrets.ResponseHeader(x.response.Header)
+		response.Body = decode(x.received, x.response.Header, response.Header)
+	}
+	answer := x.mask(&response)
+
+	call := x.call
+	call.Model, call.Usage = cmp.Or(answer.Model, call.Model), answer.Usage
+	call.Stream = call.Stream || strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")
+	if call.Ending == trace.Abandoned && answer.Finished {
+		call.Ending = trace.Clean // some clients hang up at the last event
+	}
+	call.Cost = x.cost(call)
+	if x.read.Format != nil {
+		r.lineage.Add(&call, x.read, answer)
+	}
+	if run, changed := r.count(call, x); changed {
+		write(func(w *store.Writer) error { return w.Update(run) })
+	}
+	write(func(w *store.Writer) error {
+		return w.AddCall(call, chunk.Request{Header: x.header, Body: x.read.Body}, response)
+	})
+}
+
+// cost goes by the answer's model, else the request's. On Bedrock it is the
+// other way round, as only the request names the region, which has its price.
+func (x *exchange) cost(call trace.Call) *float64 {
+	if call.Source == trace.Recorded {
+		return new(0.0)
+	}
+	models := []string{call.Model, x.read.Head.Model}
+	if call.Provider == "bedrock" {
+		slices.Reverse(models)
+	}
+	for _, model := range models {
+		if cost := x.recorder.config.Prices.Cost(call.Provider, model, x.arrived, call.Usage); cost != nil {
+			return cost
+		}
+	}
+	return nil
+}
+
+// mask takes credentials out of a response, also where a stream has split one
+// across deltas, and reads what is left.
+func (x *exchange) mask(response *chunk.Response) trace.Answer {
+	secrets, format := x.recorder.config.Secrets, x.read.Format
+	if format == nil {
+		response.Body = secrets.Mask(response.Body)
+		return trace.Answer{}
+	}
+	answer := format.Answer(response.Body)
+	leaks := func(b trace.Block) bool { return secrets.In([]byte(b.Text)) || secrets.In(b.Input) }
+	if !secrets.In(response.Body) && !slices.ContainsFunc(answer.Blocks, leaks) {
+		return answer
+	}
+	response.Body = secrets.Mask(format.Rewrite(response.Body, secrets.MaskPieces))
+	return format.Answer(response.Body)
+}
