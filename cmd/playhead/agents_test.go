@@ -32,7 +32,8 @@ type realAgent struct {
 	config             map[string]string // by path under the home; $DIR is the project
 	headless           []string
 	sideCalls          int
-	webSocket          bool // the provider accepts one
+	webSocket          bool   // the provider accepts one
+	host               string // if set, it has no base URL, and reaches this host through the proxy
 
 	interactive []string
 	// firstRun answers the questions of a first interactive start. The agent
@@ -85,6 +86,14 @@ func realAgents() map[string]realAgent {
 	overWebSocket.webSocket = true
 	overWebSocket.sideCalls = 1 // the warm-up
 	agents["codex-websocket"] = overWebSocket
+	for name, host := range map[string]string{
+		"claude": "api.anthropic.com", "codex-websocket": "api.openai.com",
+		"gemini": "generativelanguage.googleapis.com", "opencode": "api.anthropic.com",
+	} {
+		proxied := agents[name]
+		proxied.host = host
+		agents[name+"-proxy"] = proxied
+	}
 	return agents
 }
 
@@ -125,7 +134,7 @@ func recordAndReplayRealAgent(t *testing.T, agent realAgent) {
 	}
 	job.checkConfig(t)
 
-	job.server.Close()
+	job.stopProvider()
 	job.Unsetenv(agent.keyVar)
 	job.Unsetenv(agent.baseURLVar)
 	if err := os.Remove(filepath.Join(job.Dir, "hello.txt")); err != nil {
@@ -147,9 +156,10 @@ func recordAndReplayRealAgent(t *testing.T, agent realAgent) {
 // A greetingJob is a project in which one agent does [scripted.Greeting].
 type greetingJob struct {
 	*testkit.Project
-	agent  realAgent
-	model  *scripted.Provider
-	server *httptest.Server
+	agent realAgent
+	model *scripted.Provider
+
+	stopProvider func()
 }
 
 const greetingReadme = "# A small project\n"
@@ -160,15 +170,22 @@ func newGreetingJob(t *testing.T, agent realAgent) greetingJob {
 		agent:   agent,
 		model:   &scripted.Provider{Script: scripted.Greeting(), WebSocket: agent.webSocket},
 	}
-	job.server = httptest.NewServer(job.model)
-	t.Cleanup(job.server.Close)
 	job.WriteFile("README.md", greetingReadme)
 	job.writeHome(agent.config)
 	for name, value := range agent.env {
 		job.Setenv(name, value)
 	}
 	job.Setenv(agent.keyVar, greetingKey)
-	job.Setenv(agent.baseURLVar, job.server.URL+agent.baseURLPath)
+	if agent.host != "" {
+		internet := testkit.NewStandIn(t, withChatGPTAccount(job.model))
+		internet.Use(job.Project)
+		job.stopProvider = internet.Close
+		return job
+	}
+	server := httptest.NewServer(job.model)
+	t.Cleanup(server.Close)
+	job.stopProvider = server.Close
+	job.Setenv(agent.baseURLVar, server.URL+agent.baseURLPath)
 	return job
 }
 
@@ -185,6 +202,9 @@ func (job greetingJob) checkRecording(t *testing.T) greetingRun {
 	job.checkCalls(t, run, "live", "")
 	job.checkFiles(t)
 	for _, request := range job.model.Requests() {
+		if job.agent.host != "" && request.Host != job.agent.host {
+			continue // its housekeeping
+		}
 		if len(request.Body) > 0 && !strings.Contains(fmt.Sprint(request.Header), greetingKey) {
 			t.Errorf("%s reached the provider without the key", request.URI)
 		}

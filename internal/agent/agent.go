@@ -35,7 +35,7 @@ type Agent struct {
 	settings     func(*Launch) environ.Env
 	wire         func(*Launch) error
 	role         func(http.Header, match.Request) trace.Role
-	housekeeping func(host, path string) bool
+	housekeeping func(path string) bool
 }
 
 func known() []Agent { return []Agent{claude(), codex(), gemini(), opencode()} }
@@ -125,8 +125,8 @@ func (a Agent) Role(header http.Header, request match.Request) trace.Role {
 
 // IsHousekeeping reports whether a request to a provider's host is the agent's
 // own business, such as telemetry or feature flags.
-func (a Agent) IsHousekeeping(host, path string) bool {
-	return a.housekeeping != nil && a.housekeeping(host, path)
+func (a Agent) IsHousekeeping(path string) bool {
+	return a.housekeeping != nil && a.housekeeping(path)
 }
 
 // RefusalStatus returns the status that makes the agent give up at once.

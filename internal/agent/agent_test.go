@@ -49,6 +49,11 @@ func TestWiring(t *testing.T) {
 			want: []string{"/_openai/v1 -> https://a.openai.azure.com/openai/v1 azure"},
 		},
 		{
+			rule: "a base URL in the project's .env is neither shadowed nor believed", command: "x",
+			files: map[string]string{"work/.env": "\ufeffOPENAI_BASE_URL = https://gw.invalid/v1\n# ANTHROPIC_BASE_URL=old"},
+			want:  []string{"proxied=openai", "ANTHROPIC_BASE_URL=@/_anthropic"}, wantNot: []string{"OPENAI_BASE_URL=", "/_openai/v1 -> https://gw"},
+		},
+		{
 			rule: "Claude Code goes through the proxy", command: "claude -p hi",
 			want: []string{"args=claude -p hi", "proxied=anthropic"}, wantNot: []string{"ANTHROPIC_BASE_URL="},
 		},
@@ -91,7 +96,7 @@ func TestWiring(t *testing.T) {
 			files: map[string]string{".gemini/.env": "export GOOGLE_GEMINI_BASE_URL=\"https://gw.invalid\" # ours\r\n"},
 			want:  []string{"/_google -> https://gw.invalid google", "GOOGLE_GEMINI_BASE_URL=@/_google"},
 		},
-		{rule: "opencode is told of no provider that it was not using", command: "opencode", wantNot: []string{"OPENCODE_CONFIG_CONTENT="}},
+		{rule: "opencode is told of no provider that it was not using", command: "opencode", want: []string{"proxied=anthropic,openai"}, wantNot: []string{"OPENCODE_CONFIG_CONTENT="}},
 		{
 			rule: "each baseURL in its config is overruled", command: "opencode",
 			env: environ.Env{"OPENCODE_CONFIG_CONTENT": `{"theme":"t"}`, "GW": "https://gw.invalid"},

@@ -144,6 +144,6 @@ func holds(elements []*chunk.Chunk, text string) bool {
 	return slices.ContainsFunc(elements, func(c *chunk.Chunk) bool { return bytes.Contains(c.Data, []byte(text)) })
 }
 
-func claudeHousekeeping(_, path string) bool {
+func claudeHousekeeping(path string) bool {
 	return !strings.HasPrefix(path, "/v1/files")
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,7 +38,7 @@ func codex() Agent {
 		turnFields:   []string{"internal_chat_message_metadata_passthrough"},
 		wire:         wireCodex,
 		role:         codexRole,
-		housekeeping: func(_, path string) bool { return !strings.Contains(path, "/images/") },
+		housekeeping: codexHousekeeping,
 	}
 }
 
@@ -58,7 +57,7 @@ func wireCodex(l *Launch) error {
 			return err
 		}
 	}
-	address := l.Env[base.variable]
+	address := l.Sidecar + base.mount()
 	if !l.preferProxy(base, settings[key] != "" || l.Own[base.variable] != "") {
 		_, l.Args = l.flag(func(setting string) bool { return codexKey(setting) == key }, "-c", "--config")
 		l.insert("-c", fmt.Sprintf("%s=%q", key, address))
@@ -83,7 +82,7 @@ func codexHasDaemon(l *Launch) bool {
 func codexSettings(l *Launch) map[string]string {
 	home := l.folder("CODEX_HOME", ".codex")
 	settings := map[string]string{}
-	readTOML(filepath.Join(home, "config.toml"), settings)
+	flattenTOML(readSettings(filepath.Join(home, "config.toml")), settings)
 	profile := settings["profile"]
 	if given, _ := l.flag(nil, "-p", "--profile"); len(given) > 0 {
 		profile = given[len(given)-1]
@@ -94,11 +93,11 @@ func codexSettings(l *Launch) map[string]string {
 				settings[inner] = value
 			}
 		}
-		readTOML(filepath.Join(home, profile+".config.toml"), settings)
+		flattenTOML(readSettings(filepath.Join(home, profile+".config.toml")), settings)
 	}
 	given, _ := l.flag(nil, "-c", "--config")
 	for _, setting := range given {
-		if !flattenTOML([]byte(setting), settings) {
+		if !flattenTOML(setting, settings) {
 			_, settings[codexKey(setting)], _ = strings.Cut(setting, "=") // Codex takes it as a bare string
 		}
 	}
@@ -110,12 +109,7 @@ func codexKey(setting string) string {
 	return strings.TrimSpace(key)
 }
 
-func readTOML(path string, into map[string]string) {
-	text, _ := os.ReadFile(path) // Codex itself reports what is wrong with it
-	flattenTOML(text, into)
-}
-
-func flattenTOML(text []byte, into map[string]string) bool {
+func flattenTOML(text string, into map[string]string) bool {
 	var walk func(prefix string, table map[string]any)
 	walk = func(prefix string, table map[string]any) {
 		for key, value := range table {
@@ -128,7 +122,7 @@ func flattenTOML(text []byte, into map[string]string) bool {
 		}
 	}
 	var table map[string]any
-	err := toml.Unmarshal([]byte(strings.TrimPrefix(string(text), "\ufeff")), &table)
+	err := toml.Unmarshal([]byte(text), &table)
 	walk("", table)
 	return err == nil
 }
@@ -146,4 +140,10 @@ func codexRole(header http.Header, request match.Request) trace.Role {
 		return trace.Side
 	}
 	return trace.Main
+}
+
+// codexHousekeeping spares what a replay needs: with a ChatGPT login, Codex does
+// not start without its account's routing, and takes its prompts from /models.
+func codexHousekeeping(path string) bool {
+	return !strings.HasSuffix(path, "/accounts/check") && !strings.HasSuffix(path, "/models") && !strings.Contains(path, "/images/")
 }

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -31,7 +30,7 @@ func gemini() Agent {
 		wire:     wireGemini,
 		role:     geminiRole,
 		// It cannot start without the answer to :loadCodeAssist, so that is recorded.
-		housekeeping: func(_, path string) bool {
+		housekeeping: func(path string) bool {
 			return strings.HasSuffix(path, ":recordCodeAssistMetrics") || strings.HasSuffix(path, ":listExperiments")
 		},
 	}
@@ -42,17 +41,13 @@ func gemini() Agent {
 func geminiSettings(l *Launch) environ.Env {
 	variable := geminiURL().variable
 	for _, name := range []string{".gemini/.env", ".env"} {
-		text, err := os.ReadFile(filepath.Join(l.folder("GEMINI_CLI_HOME"), name))
-		if err != nil || l.Own[variable] != "" {
-			continue
+		file := readDotenv(filepath.Join(l.folder("GEMINI_CLI_HOME"), name))
+		if file[variable] != "" && l.Own[variable] == "" {
+			return environ.Env{variable: file[variable]}
 		}
-		for line := range strings.Lines(string(text)) {
-			key, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
-			if words := strings.Fields(value); strings.TrimSpace(key) == variable && len(words) > 0 {
-				return environ.Env{variable: strings.Trim(words[0], `"'`)}
-			}
+		if len(file) > 0 {
+			break // it reads only the first
 		}
-		break // it reads only the first file
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/playhead/playhead/internal/environ"
+	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/provider"
 	"github.com/playhead/playhead/internal/sidecar"
 	"github.com/playhead/playhead/internal/trace"
@@ -42,6 +42,8 @@ type baseURL struct {
 	version            string // the part of each path that is in the base URL
 	under              string // where the sidecar serves it; unlike any real path, as Azure has /openai/v1
 }
+
+func (b baseURL) mount() string { return b.under + b.version }
 
 func anthropicURL() baseURL {
 	return baseURL{"anthropic", "ANTHROPIC_BASE_URL", "https://api.anthropic.com", "", "/_anthropic"}
@@ -76,6 +78,9 @@ func (a Agent) Wire(l *Launch) error {
 			return err
 		}
 		l.Env[base.variable] = address
+		// A .env file does not override the environment, so our URL would send the
+		// key of that file's gateway to the provider. The program finds its own way.
+		l.preferProxy(base, l.Own[base.variable] != "" || !l.dotenvSets(base.variable))
 	}
 	if a.wire == nil {
 		return nil
@@ -90,7 +95,7 @@ func (l *Launch) route(base baseURL, upstream, source string) (string, error) {
 		// The value is left out, as it may hold a key.
 		return "", fmt.Errorf("%s is not an http or https URL: correct it, or unset it to use %s", source, base.origin)
 	}
-	route := sidecar.Route{Mount: base.under + base.version, Version: base.version, Upstream: target, Provider: base.provider}
+	route := sidecar.Route{Mount: base.mount(), Version: base.version, Upstream: target, Provider: base.provider}
 	if owner, known := provider.ByHost(target.Hostname()); known {
 		route.Provider = owner.Name
 	}
@@ -105,7 +110,7 @@ func (l *Launch) preferProxy(base baseURL, hasOwnAddress bool) bool {
 	if l.Recorded != nil {
 		hasOwnAddress = !slices.Contains(l.Recorded.Proxied, base.provider)
 	}
-	if !hasOwnAddress {
+	if !hasOwnAddress && !slices.Contains(l.Proxied, base.provider) {
 		delete(l.Env, base.variable)
 		l.Proxied = append(l.Proxied, base.provider)
 	}
@@ -149,15 +154,17 @@ func (l *Launch) folder(variable string, underHome ...string) string {
 	return filepath.Join(append([]string{l.Own["HOME"]}, underHome...)...)
 }
 
-// readJSON returns a settings file as plain JSON. One that is absent or broken
-// reads as nothing: the agent itself will say what is wrong with it.
-func readJSON(path string) []byte {
-	text, _ := os.ReadFile(path)
-	return plainJSON(string(text))
+// readSettings returns the text of an agent's file. One that is absent or broken
+// counts as empty: the agent itself will say what is wrong with it.
+func readSettings(path string) string {
+	return strings.TrimPrefix(project.ReadRegular(path), "\ufeff")
 }
 
+func readJSON(path string) []byte { return plainJSON(readSettings(path)) }
+
+// plainJSON drops comments and trailing commas.
 func plainJSON(text string) []byte {
-	plain, err := hujson.Standardize([]byte(strings.TrimPrefix(text, "\ufeff")))
+	plain, err := hujson.Standardize([]byte(text))
 	if err != nil {
 		return nil
 	}

@@ -34,9 +34,13 @@ func opencode() Agent {
 	}
 }
 
-// wireOpencode overrules each baseURL in opencode's config, since those beat
-// the variables. It names no other provider: that would switch it on.
+// wireOpencode uses the proxy where it can, as its logins go by the providers'
+// real names. It overrules each baseURL in opencode's config, since those beat
+// the variables, and names no other provider there: that would switch it on.
 func wireOpencode(l *Launch) error {
+	for _, base := range []baseURL{anthropicURL(), openAIURL()} {
+		l.preferProxy(base, l.Own[base.variable] != "")
+	}
 	const inline = "OPENCODE_CONFIG_CONTENT"
 	upstreams := map[string]string{}
 	for _, layer := range append(opencodeFiles(l), plainJSON(l.Own[inline])) {

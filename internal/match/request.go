@@ -8,6 +8,7 @@
 package match
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -75,10 +76,21 @@ func (r Request) Tools() []*chunk.Chunk {
 	return r.Body.Items(r.Format.Tools)
 }
 
-// System returns the elements of the system prompt, the history aside.
-func (r Request) System() []*chunk.Chunk {
+// System returns the system prompt, apart from any that is in the history.
+func (r Request) System() trace.Turn {
+	turn := trace.Turn{Speaker: trace.System}
 	if r.Format == nil {
-		return nil
+		return turn
 	}
-	return r.Body.Items(r.Format.System)
+	var fields []string
+	for _, field := range r.Format.System {
+		fields = append(fields, field+".parts", field)
+	}
+	for _, element := range r.Body.Items(fields) {
+		value := gjson.ParseBytes(element.Data)
+		if text := cmp.Or(value.Str, value.Get("text").Str); text != "" {
+			turn.Blocks = append(turn.Blocks, trace.Block{Kind: trace.Text, Text: text})
+		}
+	}
+	return turn
 }

@@ -78,7 +78,7 @@ func (r repository) resolve(ref string) string {
 	if loose := firstLine(filepath.Join(r.common, ref)); loose != "" {
 		return loose
 	}
-	for line := range strings.Lines(readRegular(filepath.Join(r.common, "packed-refs"))) {
+	for line := range strings.Lines(ReadRegular(filepath.Join(r.common, "packed-refs"))) {
 		if commit, name, _ := strings.Cut(strings.TrimSpace(line), " "); name == ref {
 			return commit
 		}
@@ -94,12 +94,12 @@ func from(base, path string) string {
 }
 
 func firstLine(path string) string {
-	line, _, _ := strings.Cut(readRegular(path), "\n")
+	line, _, _ := strings.Cut(ReadRegular(path), "\n")
 	return strings.TrimSpace(line)
 }
 
-// readRegular returns a file's text, or nothing. Opening a pipe would never return.
-func readRegular(path string) string {
+// ReadRegular returns a file's text, or nothing. Opening a pipe would never return.
+func ReadRegular(path string) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}

@@ -3,6 +3,8 @@ package runner
 import (
 	"errors"
 	"io/fs"
+	"os"
+	"os/signal"
 	"sync"
 
 	"github.com/playhead/playhead/internal/supervisor"
@@ -44,6 +46,9 @@ func (c *control) run(spec supervisor.Spec) (int, error) {
 	} else if err != nil {
 		return ExitFailure, err
 	}
+	// People end an agent with Ctrl-C after Ctrl-C, and the last must not cut
+	// short the storing of the run. Asked for sooner, it would undo a nohup.
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	return process.Wait()
 }
 

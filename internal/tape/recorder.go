@@ -107,7 +107,7 @@ func (r *Recorder) passOn(x *exchange, offline func(*sidecar.Request) *http.Resp
 
 func (r *Recorder) isHousekeeping(x *exchange) bool {
 	// Claude Code checks its connection without saying who it is.
-	return x.request.Path == "/api/hello" || x.sender.IsHousekeeping(x.request.URL.Hostname(), x.request.Path)
+	return x.request.Path == "/api/hello" || x.sender.IsHousekeeping(x.request.Path)
 }
 
 func (r *Recorder) fetch(x *exchange) (*http.Response, error) {

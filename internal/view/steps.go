@@ -46,6 +46,9 @@ func newTurns(call trace.Call, request match.Request, injections *match.Rules) [
 	var turns []trace.Turn
 	history := request.History()
 	echo := call.Follows != 0
+	if system := request.System(); call.Follows == 0 && len(system.Blocks) > 0 {
+		turns = append(turns, system)
+	}
 	for _, element := range history[min(max(call.OldTurns, 0), len(history)):] {
 		injected, own := injections.Separate(request.Format.Turn(element.Data))
 		// The followed call's answer comes back first, and has been shown.
