@@ -257,18 +257,19 @@ func TestRecordedControlCharactersAreSpeltOut(t *testing.T) {
 	p, _ := withUpstream(t, echoModel)
 	agent := startPuppet(t, p, "record", "--", "sh", "-c", puppetScript, hostile)
 	agent.post(messagesURL, strings.Replace(promptBody(hostile), `"claude-sonnet-4-5"`, jsonText(hostile), 1))
-	printed := agent.wantEnd(0)
+	all := []string{agent.wantEnd(0)}
 	replay := replayPuppet(t, p)
 	replay.ask(hostile + "!")
-	printed += replay.wantEnd(1)
+	all = append(all, replay.wantEnd(1))
 	id := firstRun(t, p).ID
 	for _, args := range [][]string{
 		{"runs"}, {"runs", "--json"}, {"show", id}, {"show", id, "--json"}, {"show", id, "--call", "1"}, {"show", "last"},
 		{"gc", "--older-than", "0s", "--dry-run"}, {"show", hostile},
 	} {
 		result := p.Run(args...)
-		printed += result.Stdout + result.Stderr
+		all = append(all, result.Stdout, result.Stderr)
 	}
+	printed := strings.Join(all, "")
 	if at := strings.IndexAny(printed, "\x1b\a\u009b\u202e\r\x7f"); at >= 0 {
 		t.Errorf("a control character was printed: %q", printed[max(0, at-80):at+1])
 	}

@@ -87,7 +87,7 @@ func (p priceEntry) check() error {
 		return errors.New("it needs model, and input and output in dollars per million tokens")
 	}
 	for _, rate := range []*float64{p.Input, p.Output, p.CacheRead, p.CacheWrite} {
-		if rate != nil && !(*rate >= 0 && *rate < 1e9) { //nolint:staticcheck // NaN must fail
+		if rate != nil && !(*rate >= 0 && *rate < 1e9) { // so written that NaN fails
 			return fmt.Errorf("%v is no price", *rate)
 		}
 	}

@@ -103,7 +103,7 @@ func (s *Sidecar) serve(w http.ResponseWriter, r *http.Request) {
 		if refusal.status == http.StatusProxyAuthRequired {
 			w.Header().Set("Proxy-Authenticate", `Basic realm="playhead"`)
 		}
-		_ = s.relay(w, Refuse(refusal.status, refusal.message))
+		_ = s.relay(w, Refuse(refusal.status, refusal.message)) //nolint:bodyclose // relay closes it
 	} else if err != nil {
 		// No last chunk is sent, so the agent cannot take this for a clean end.
 		panic(http.ErrAbortHandler)

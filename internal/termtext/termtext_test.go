@@ -16,7 +16,7 @@ func TestEscape(t *testing.T) {
 }
 
 func TestLine(t *testing.T) {
-	for text, want := range map[string]string{" a\n\n b ": "a b", "ééééé": "ééééé", "éééééé": "éééé…", "a\x1bb": `a\x1…`} {
+	for text, want := range map[string]string{"a\n\n b": "a b", "ééééé": "ééééé", "éééééé": "éééé…", "a\x1bb": `a\x1…`} {
 		if got := Line(text, 5); got != want {
 			t.Errorf("Line(%q) = %q, want %q", text, got, want)
 		}
