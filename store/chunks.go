@@ -40,7 +40,23 @@ type chunkWriter struct {
 	encoder      *zstd.Encoder
 	find, insert *sql.Stmt
 	ids          map[chunk.Sum]int64
+	ready        map[chunk.Sum]encoded // compressed ahead of their call's transaction
 	scratch      []byte
+}
+
+type encoded struct {
+	form form
+	data []byte
+}
+
+// prepare compresses c now, so that put need not, and reports whether it did.
+func (w *chunkWriter) prepare(c *chunk.Chunk, p *primer) bool {
+	if _, known := w.ids[c.Sum]; known || len(c.Data) > sliceSize {
+		return false
+	}
+	e := w.compress(c.Data, p)
+	w.ready[c.Sum] = encoded{e.form, slices.Clone(e.data)}
+	return true
 }
 
 // put returns the id of c, storing it if it is new. p may be nil.
@@ -48,32 +64,37 @@ func (w *chunkWriter) put(c *chunk.Chunk, p *primer) (int64, error) {
 	if id, known := w.ids[c.Sum]; known {
 		return id, nil
 	}
-	var how form
-	id, err := w.intern(c.Sum, func() (_ form, data []byte, err error) {
-		how, data, err = w.encode(c.Data, p)
-		return how, data, err
+	e, ready := w.ready[c.Sum]
+	delete(w.ready, c.Sum)
+	isNew := false
+	id, err := w.intern(c.Sum, func() (encoded, error) {
+		if len(c.Data) > sliceSize {
+			ids, err := w.putSlices(c.Data)
+			return encoded{sliced, appendIDs(nil, ids)}, err
+		}
+		if isNew = true; !ready {
+			e = w.compress(c.Data, p)
+		}
+		return e, nil
 	})
-	if err == nil && how == compressed && p != nil {
+	if err == nil && isNew && e.form == compressed && p != nil {
 		err = p.learn(id, c.Data)
 	}
 	return id, err
 }
 
-func (w *chunkWriter) encode(data []byte, p *primer) (form, []byte, error) {
+// compress returns data in its shortest form, which is valid until the next call.
+func (w *chunkWriter) compress(data []byte, p *primer) encoded {
 	how := compressed
-	switch {
-	case len(data) > sliceSize:
-		ids, err := w.putSlices(data)
-		return sliced, appendIDs(nil, ids), err
-	case p != nil && p.encoder != nil:
+	if p != nil && p.encoder != nil {
 		how, w.scratch = primed, p.encoder.EncodeAll(data, appendIDs(w.scratch[:0], p.ids))
-	default:
+	} else {
 		w.scratch = w.encoder.EncodeAll(data, w.scratch[:0])
 	}
 	if len(w.scratch) >= len(data) {
-		return plain, append([]byte{}, data...), nil // never nil, which would be NULL
+		return encoded{plain, append([]byte{}, data...)} // never nil, which would be NULL
 	}
-	return how, w.scratch, nil
+	return encoded{how, w.scratch}
 }
 
 func (w *chunkWriter) putSlices(data []byte) (ids []int64, err error) {
@@ -98,10 +119,10 @@ func (w *chunkWriter) putGroup(ids []int64) (int64, error) {
 	if id, known := w.ids[sum]; known {
 		return id, nil
 	}
-	return w.intern(sum, func() (form, []byte, error) { return group, data, nil })
+	return w.intern(sum, func() (encoded, error) { return encoded{group, data}, nil })
 }
 
-func (w *chunkWriter) intern(sum chunk.Sum, encode func() (form, []byte, error)) (int64, error) {
+func (w *chunkWriter) intern(sum chunk.Sum, encode func() (encoded, error)) (int64, error) {
 	var id int64
 	err := w.find.QueryRow(sum[:]).Scan(&id)
 	if errors.Is(err, sql.ErrNoRows) {
@@ -113,12 +134,12 @@ func (w *chunkWriter) intern(sum chunk.Sum, encode func() (form, []byte, error))
 	return id, err
 }
 
-func (w *chunkWriter) add(sum chunk.Sum, encode func() (form, []byte, error)) (int64, error) {
-	how, data, err := encode()
+func (w *chunkWriter) add(sum chunk.Sum, encode func() (encoded, error)) (int64, error) {
+	e, err := encode()
 	if err != nil {
 		return 0, err
 	}
-	result, err := w.insert.Exec(sum[:], how, data)
+	result, err := w.insert.Exec(sum[:], e.form, e.data)
 	if err != nil {
 		return 0, err
 	}
@@ -141,7 +162,7 @@ const (
 )
 
 func (p *primer) learn(id int64, data []byte) (err error) {
-	if len(data) > maxPrimerChunk {
+	if p.encoder != nil || len(data) > maxPrimerChunk {
 		return nil
 	}
 	p.ids, p.text = append(p.ids, id), append(p.text, data...)

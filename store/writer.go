@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -52,7 +53,7 @@ func (s *Store) Begin(run *trace.Run) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{store: s, id: run.ID, lock: lock, chunks: chunkWriter{ids: map[chunk.Sum]int64{}}}
+	w := &Writer{store: s, id: run.ID, lock: lock, chunks: chunkWriter{ids: map[chunk.Sum]int64{}, ready: map[chunk.Sum]encoded{}}}
 	if err = w.prepare(); err == nil {
 		err = s.write(func(tx *sql.Tx) error { return w.insertRun(tx, *run) })
 	}
@@ -129,17 +130,36 @@ func (w *Writer) Update(run trace.Run) error {
 	})
 }
 
+// Expect does what can be done for a call before its answer has ended, which
+// makes [Writer.AddCall] quicker. It stores nothing.
+func (w *Writer) Expect(request chunk.Body) {
+	for _, list := range request.Lists {
+		p := w.primerFor(list)
+		// What is new is at the end.
+		for _, item := range slices.Backward(list.Items) {
+			if !w.chunks.prepare(item, p) {
+				break
+			}
+		}
+	}
+}
+
+// primerFor returns the primer of turns for a list that has grown. One that is
+// new holds a system prompt or tools, which are unlike what is to come.
+func (w *Writer) primerFor(list chunk.List) *primer {
+	if len(list.Items) > 1 && w.chunks.ids[list.Items[0].Sum] != 0 {
+		return &w.turns
+	}
+	return nil
+}
+
 // AddCall commits a call together with its bytes.
 func (w *Writer) AddCall(call trace.Call, request chunk.Request, response chunk.Response) error {
 	t := w.totals
 	t.Add(call)
-	var turns *primer
-	if call.Follows != 0 { // a conversation starts with its system prompt and tools, which are unlike its turns
-		turns = &w.turns
-	}
 	err := w.store.write(func(tx *sql.Tx) error {
 		w.chunks.find, w.chunks.insert = tx.Stmt(w.findChunk), tx.Stmt(w.insertChunk)
-		m, err := w.putCall(request, response, turns)
+		m, err := w.putCall(request, response)
 		if err != nil {
 			return err
 		}
@@ -151,6 +171,7 @@ func (w *Writer) AddCall(call trace.Call, request chunk.Request, response chunk.
 	})
 	if err != nil {
 		clear(w.chunks.ids) // some were rolled back
+		clear(w.chunks.ready)
 		w.turns, w.answers = primer{}, primer{}
 		return err
 	}
@@ -173,10 +194,10 @@ func (w *Writer) checkpoint() {
 	}
 }
 
-func (w *Writer) putCall(request chunk.Request, response chunk.Response, turns *primer) (m manifest, err error) {
+func (w *Writer) putCall(request chunk.Request, response chunk.Response) (m manifest, err error) {
 	m.lists = make([]listRef, len(request.Body.Lists))
 	for i, list := range request.Body.Lists {
-		if m.lists[i], err = w.putList(list, turns); err != nil {
+		if m.lists[i], err = w.putList(list); err != nil {
 			return m, err
 		}
 	}
@@ -197,7 +218,8 @@ func (w *Writer) putCall(request chunk.Request, response chunk.Response, turns *
 	return m, err
 }
 
-func (w *Writer) putList(list chunk.List, p *primer) (listRef, error) {
+func (w *Writer) putList(list chunk.List) (listRef, error) {
+	p := w.primerFor(list)
 	ref := listRef{field: list.Field, at: int64(list.At), bare: list.Bare}
 	for _, item := range list.Items {
 		id, err := w.chunks.put(item, p)

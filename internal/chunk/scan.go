@@ -79,12 +79,16 @@ const markerKey = `"cache_control"`
 func nextMarker(b []byte, from int) (start, end int, found bool) {
 	const longestMarker = 128
 	for {
-		i := bytes.Index(b[from:], []byte(markerKey))
+		// The search is quickest when it starts with a rare byte.
+		const rare = len(`"cache`)
+		i := bytes.Index(b[from:], []byte(markerKey[rare:]))
 		if i < 0 {
 			return 0, 0, false
 		}
-		floor, key := from, from+i
-		from = key + len(markerKey)
+		floor, key := from, from+i-rare
+		if from = key + len(markerKey); key < floor || string(b[key:from]) != markerKey {
+			continue
+		}
 		colon := skipSpace(b, from)
 		if peek(b, colon) != ':' {
 			continue

@@ -48,7 +48,7 @@ func NewUpstream(proxyFor func(*url.URL) (*url.URL, error), roots func() *x509.C
 func (u *Upstream) newTransport(config *tls.Config) *http.Transport {
 	return &http.Transport{
 		Proxy:               func(r *http.Request) (*url.URL, error) { return u.proxy(r.URL) },
-		DialContext:         u.dialer.DialContext,
+		DialContext:         u.dialBulk,
 		TLSClientConfig:     config,
 		TLSHandshakeTimeout: 30 * time.Second,
 		ForceAttemptHTTP2:   true,
@@ -58,6 +58,27 @@ func (u *Upstream) newTransport(config *tls.Config) *http.Transport {
 		IdleConnTimeout:     90 * time.Second,
 		ReadBufferSize:      32 << 10,
 	}
+}
+
+func (u *Upstream) dialBulk(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := u.dialer.DialContext(ctx, network, address)
+	if err != nil {
+		return nil, err
+	}
+	return &bulkConn{Conn: conn}, nil
+}
+
+// A bulkConn sends a request's body in fewer and larger writes than net/http would.
+type bulkConn struct {
+	net.Conn
+	buffer []byte
+}
+
+func (c *bulkConn) ReadFrom(r io.Reader) (int64, error) {
+	if c.buffer == nil {
+		c.buffer = make([]byte, 256<<10)
+	}
+	return io.CopyBuffer(struct{ io.Writer }{c.Conn}, r, c.buffer)
 }
 
 func (u *Upstream) transport(target *url.URL) *http.Transport {

@@ -14,6 +14,7 @@ import (
 	"github.com/playhead/playhead/internal/match"
 	"github.com/playhead/playhead/internal/sidecar"
 	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/store"
 )
 
 var errTooLarge = fmt.Errorf("its body is over the limit of %d MiB", sidecar.MaxBody>>20)
@@ -64,9 +65,13 @@ func (r *Recorder) newExchange(request *sidecar.Request) *exchange {
 
 // preview does the work on the request while the answer is still coming. The
 // scribe runs it.
-func (x *exchange) preview(writeFunc) {
+func (x *exchange) preview(write writeFunc) {
 	x.readRequest()
 	x.recorder.lineage.Preview(x.read)
+	write(func(w *store.Writer) error {
+		w.Expect(x.read.Body)
+		return nil
+	})
 }
 
 // splitRequest sets read, and what the request says about the call.
@@ -103,9 +108,10 @@ func (x *exchange) Read(p []byte) (int, error) {
 	if x.end != nil {
 		return 0, x.conclude()
 	}
-	if len(x.received) > 0 && !x.previewed { // not sooner, so that the first event goes first
+	if len(x.received) > 0 && !x.previewed && x.call.Source == trace.Live {
+		// The first event has gone ahead. Any that come meanwhile go on together.
 		x.previewed = true
-		x.recorder.scribe.submit(x.preview)
+		await(x.recorder.scribe.submit(x.preview), previewPatience)
 	}
 	n, err := x.upstream.Read(p)
 	if len(x.received)+n > sidecar.MaxBody {
@@ -170,6 +176,6 @@ func (x *exchange) finish(ending trace.Ending) {
 	x.readRequest()
 	x.ended, x.call.Ending, x.call.Duration = true, cmp.Or(x.call.Ending, ending), time.Since(x.arrived)
 	if stored := x.recorder.scribe.submit(x.store); x.call.Source == trace.Live {
-		awaitBriefly(stored)
+		await(stored, storePatience)
 	}
 }

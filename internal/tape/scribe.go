@@ -58,12 +58,17 @@ func (s *scribe) close() error {
 	return s.failure
 }
 
-// awaitBriefly waits for a write, which takes about a millisecond unless
+// How long an answer waits for the scribe, which takes under a millisecond unless
 // the disk is slow or another process holds the store. Then the agent goes first.
-func awaitBriefly(done <-chan struct{}) {
+const (
+	previewPatience = 2 * time.Millisecond
+	storePatience   = 250 * time.Millisecond
+)
+
+func await(done <-chan struct{}, patience time.Duration) {
 	select {
 	case <-done:
-	case <-time.After(250 * time.Millisecond):
+	case <-time.After(patience):
 	}
 }
 
