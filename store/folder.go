@@ -24,6 +24,9 @@ func Exists(dir string) bool {
 
 // prepareFolder makes the folder and its files, and closes them to other users.
 func prepareFolder(dir string) error {
+	if info, err := os.Lstat(dir); err == nil && info.Mode()&fs.ModeSymlink != 0 && filepath.Base(dir) == ".playhead" {
+		return fmt.Errorf("%w: it is a link, which a clone can bring: remove it, or name its target in PLAYHEAD_DIR", ErrRefused)
+	}
 	if isShared(dir) {
 		return fmt.Errorf("%w: that folder has other uses, and a store needs one of its own: point PLAYHEAD_DIR at a new folder", ErrRefused)
 	}

@@ -42,16 +42,11 @@ func (l *chunkLoader) load(id int64) (*chunk.Chunk, error) {
 		return nil, err
 	}
 	var data []byte
-	c := cursor{rest: row.data}
-	switch row.form {
-	case sliced:
+	if row.form == sliced {
 		const maxSlices = 1024
-		data, err = l.join(c.ids(), maxSlices)
-	case primed:
-		c.ids()
-		data, err = l.decompress(c.rest, row.data[:len(row.data)-len(c.rest)])
-	default:
-		data, err = l.simple(row)
+		data, err = l.join((&cursor{rest: row.data}).ids(), maxSlices, l.unsliced)
+	} else {
+		data, err = l.unsliced(row)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("chunk %d: %w", id, err)
@@ -61,6 +56,16 @@ func (l *chunkLoader) load(id int64) (*chunk.Chunk, error) {
 		return nil, fmt.Errorf("chunk %d does not match its hash: %w", id, errDamaged)
 	}
 	return loaded, nil
+}
+
+// unsliced returns the data of a chunk that is in one row.
+func (l *chunkLoader) unsliced(row chunkRow) ([]byte, error) {
+	if row.form != primed {
+		return l.simple(row)
+	}
+	c := cursor{rest: row.data}
+	c.ids()
+	return l.decompress(c.rest, row.data[:len(row.data)-len(c.rest)])
 }
 
 // simple returns the data of a chunk that names no others.
@@ -75,7 +80,7 @@ func (l *chunkLoader) simple(row chunkRow) ([]byte, error) {
 	}
 }
 
-func (l *chunkLoader) join(ids []int64, most int) ([]byte, error) {
+func (l *chunkLoader) join(ids []int64, most int, read func(chunkRow) ([]byte, error)) ([]byte, error) {
 	if len(ids) > most {
 		return nil, errDamaged
 	}
@@ -85,7 +90,7 @@ func (l *chunkLoader) join(ids []int64, most int) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		data, err := l.simple(row)
+		data, err := read(row)
 		if err != nil {
 			return nil, err
 		}
@@ -119,7 +124,7 @@ func (l *chunkLoader) decoder(primerIDs []byte) (*zstd.Decoder, error) {
 	}
 	options := []zstd.DOption{zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxMemory(8 * sliceSize)}
 	if len(primerIDs) > 0 {
-		text, err := l.join((&cursor{rest: primerIDs}).ids(), maxPrimerChunks)
+		text, err := l.join((&cursor{rest: primerIDs}).ids(), maxPrimerChunks, l.simple)
 		if err != nil {
 			return nil, err
 		}

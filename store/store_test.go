@@ -163,6 +163,25 @@ func TestAHistoryIsStoredOnceHoweverOftenItIsSent(t *testing.T) {
 	}
 }
 
+func TestALargeBodyMayShareASliceWithAnEarlierAnswer(t *testing.T) {
+	s := openIn(t, t.TempDir())
+	file := strings.Repeat(newTalk(4, 1)[0], 1000)
+	files := talk{newTalk(5, 1)[0] + file[:primerSize], file[:sliceSize-len("data: ")], file}
+	run := trace.Run{}
+	w, err := s.Begin(&run)
+	check(t, err)
+	for n := 1; n <= len(files); n++ {
+		check(t, w.AddCall(trace.Call{N: n}, chunk.Request{Body: chunk.Body{Outline: chunk.Of(nil)}}, chunk.Response{Body: files.response(n)}))
+	}
+	check(t, w.Close())
+	r, err := s.Read(run.ID)
+	check(t, err)
+	defer r.Close()
+	if got, err := r.Response(3); err != nil || !bytes.Equal(got.Body, files.response(3)) {
+		t.Errorf("got %d bytes, %v", len(got.Body), err)
+	}
+}
+
 func TestRemovingARunKeepsWhatOthersShareAndNothingElse(t *testing.T) {
 	s, alone := openIn(t, t.TempDir()), openIn(t, t.TempDir())
 	first := newTalk(1, 100)

@@ -25,12 +25,13 @@ var ErrBadName = errors.New("unusable name")
 
 // A Writer writes one run. It is not safe for concurrent use.
 type Writer struct {
-	store  *Store
-	id     string
-	seq    int64
-	lock   *os.File
-	totals trace.Totals
-	chunks chunkWriter
+	store   *Store
+	id      string
+	seq     int64
+	lock    *os.File
+	command []string
+	totals  trace.Totals
+	chunks  chunkWriter
 
 	turns, answers primer
 	checkpointing  sync.Mutex
@@ -53,7 +54,7 @@ func (s *Store) Begin(run *trace.Run) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{store: s, id: run.ID, lock: lock, chunks: chunkWriter{ids: map[chunk.Sum]int64{}, ready: map[chunk.Sum]encoded{}}}
+	w := &Writer{store: s, id: run.ID, lock: lock, command: run.Command, chunks: chunkWriter{ids: map[chunk.Sum]int64{}, ready: map[chunk.Sum]encoded{}}}
 	if err = w.prepare(); err == nil {
 		err = s.write(func(tx *sql.Tx) error { return w.insertRun(tx, *run) })
 	}
@@ -123,11 +124,17 @@ func (w *Writer) Update(run trace.Run) error {
 	if !run.Ended.IsZero() {
 		ended = new(run.Ended.UnixMicro())
 	}
-	return w.store.write(func(tx *sql.Tx) error {
+	err = w.store.write(func(tx *sql.Tx) error {
 		_, err := tx.Exec(`UPDATE runs SET ended = ?, status = ?, exit_code = ?, verdict = ?, details = ? WHERE seq = ?`,
 			ended, run.Status, run.ExitCode, run.Verdict, text, w.seq)
 		return err
 	})
+	if err != nil || slices.Equal(run.Command, w.command) {
+		return err
+	}
+	// A word of the command has turned out to be a key, and the log still has it.
+	w.command = run.Command
+	return w.store.emptyLog()
 }
 
 // Expect does what can be done for a call before its answer has ended, which

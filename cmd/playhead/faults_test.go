@@ -151,6 +151,16 @@ func TestAnUpstreamThatDiesOrStallsBreaksTheStream(t *testing.T) {
 	}
 }
 
+func TestAnUpstreamThatNeverAnswersIsGivenUpOn(t *testing.T) {
+	t.Parallel()
+	p, _ := withUpstream(t, func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		<-r.Context().Done()
+	})
+	p.WriteFile("playhead.toml", `stall_timeout = "100ms"`)
+	wantText(t, recordPuppet(t, p).ask("hi").body, "the upstream stalled")
+}
+
 func encoded(encoding, text string) string {
 	var out bytes.Buffer
 	var w io.WriteCloser

@@ -246,3 +246,21 @@ func TestTheGuardBlocksOrReportsWhatHasNoRecording(t *testing.T) {
 	wantText(t, agent.post("https://push.invalid/", "").body, "push.invalid/")
 	agent.wantEnd(0, "warning: reached with no recording: push.invalid:443")
 }
+
+func TestADeclaredHostsKeyParameterMayBeData(t *testing.T) {
+	t.Parallel()
+	p, _ := withInternet(t, "[[http]]\nhost = \"kv.invalid\"", func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, len(r.URL.Query().Get("key")))
+	})
+	get := func(agent *puppet, key string) string { return agent.post("https://kv.invalid/?key="+key, "").body }
+	p.Setenv("KV_KEY", "the-first-real-key")
+	agent := recordPuppet(t, p)
+	wantEqual(t, "the answers", get(agent, "sesame")+get(agent, "fig")+get(agent, "$KV_KEY"), "6318")
+	agent.wantEnd(0)
+	wantEqual(t, "whether a value is stored", strings.Contains(storedText(t, p), "sesame"), false)
+
+	p.Setenv("KV_KEY", "another-longer-real-key")
+	agent = replayPuppet(t, p, "--strict")
+	wantEqual(t, "the answers", get(agent, "$KV_KEY")+get(agent, "fig")+get(agent, "banana"), "1836")
+	agent.wantEnd(1, "call 3 drifted", "in the query")
+}

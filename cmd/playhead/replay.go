@@ -12,6 +12,7 @@ import (
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/runner"
+	"github.com/playhead/playhead/internal/secret"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/view"
 )
@@ -70,6 +71,14 @@ func replay(cmd *cobra.Command, spec runner.Spec, ref string) (result runner.Res
 	if err != nil {
 		return result, err
 	}
+	// A replay that went another way holds that way, and would agree with itself.
+	for recording.Parent != "" && recording.Verdict != trace.Identical {
+		say("run %s is a replay that was not identical, so its recording %s is replayed", recording.ID, recording.Parent)
+		if recording, err = findRun(spec.Store, recording.Parent); err != nil {
+			return result, err
+		}
+	}
+	warnOfGaps(recording, len(spec.Command) == 0)
 	here, err := os.Getwd()
 	if err != nil {
 		return result, err
@@ -85,6 +94,15 @@ func replay(cmd *cobra.Command, spec runner.Spec, ref string) (result runner.Res
 		return result, withHint(err, "install it, or give another command after --")
 	}
 	return result, explainRunError(err)
+}
+
+func warnOfGaps(recording trace.Run, runsItsCommand bool) {
+	if recording.Totals.Calls == 0 {
+		say("warning: run %s has no calls. If the agent found a way round playhead then, it will now too", recording.ID)
+	}
+	if runsItsCommand && strings.Contains(strings.Join(recording.Command, " "), secret.CredentialMarker) {
+		say("warning: the command has %s in place of a value; if that matters, give the command after --", secret.CredentialMarker)
+	}
 }
 
 func summarizeReplay(run trace.Run, strict bool) {

@@ -198,3 +198,26 @@ func TestAReplayCanBeReplayedAfterItsParentIsGone(t *testing.T) {
 		wantEqual(t, "parent", firstRun(t, p).Parent, nil)
 	}
 }
+
+func TestReplayOfAFailedReplayFailsAgain(t *testing.T) {
+	t.Parallel()
+	p := recorded(t, promptBody("hi"))
+	for range 2 {
+		startPuppet(t, p, "replay", "last").wantEnd(1, "never made recorded call 1")
+	}
+}
+
+func TestReplayHasTheCallsOfAnAgentsChildren(t *testing.T) {
+	t.Parallel()
+	p, _ := withUpstream(t, echoModel)
+	p.WriteFile("claude", "#!/bin/sh\n"+puppetScript)
+	if err := os.Chmod(filepath.Join(p.Dir, "claude"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	agent := startPuppet(t, p, "record", "--", "./claude")
+	agent.post("$OPENAI_BASE_URL/embeddings", `{"input":"a&grant_type=b"}`)
+	agent.ask("no tools")
+	agent.post("$ANTHROPIC_BASE_URL/api/telemetry", "{}")
+	agent.wantEnd(0, "2 calls")
+	replayPuppet(t, p).wantEnd(1, "never made recorded calls 1, 2")
+}

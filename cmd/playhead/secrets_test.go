@@ -81,10 +81,26 @@ func TestTheEnvironmentIsNotStored(t *testing.T) {
 	t.Parallel()
 	p, _ := withUpstream(t, echoModel)
 	p.Setenv("PRIVATE_NOTE", "nobody's business")
-	p.MustRun("record", "--", "true")
-	if stored := storedText(t, p); strings.Contains(stored, "business") || strings.Contains(stored, "PRIVATE_NOTE") {
+	agent := startPuppet(t, p, "record", "--", "sh", "-c", "unset PRIVATE_NOTE; "+puppetScript)
+	agent.ask("hi")
+	agent.wantEnd(0, "1 call")
+	if strings.Contains(storedText(t, p), "business") {
 		t.Error("a variable was stored")
 	}
+}
+
+func TestAKeyInTheCommandLeavesNoTraceInAStoreThatIsHeldOpen(t *testing.T) {
+	t.Parallel()
+	p, _ := withUpstream(t, echoModel)
+	p.MustRun("record", "--", "true")
+	must(openDatabase(t, p).Exec("SELECT * FROM runs"))(t) // as a dashboard would, which keeps the log
+	shaped, bare := "sk-"+rand.Text(), "sk-"+rand.Text()
+	agent := startPuppet(t, p, "record", "--", "sh", "-c", ": -H 'Authorization: Bearer "+shaped+"';"+puppetScript, bare)
+	wantEqual(t, "whether a key in a header is stored at first", strings.Contains(jsonText(listedRuns(t, p)), shaped), false)
+	agent.post(messagesURL, promptBody("hi"), "X-Api-Key", bare)
+	agent.wantEnd(0)
+	wantEqual(t, "whether a key that was learnt later is stored", strings.Contains(storedText(t, p), bare), false)
+	startPuppet(t, p, "replay", "last").wantEnd(1, "the command has [playhead:credential] in place of a value")
 }
 
 func TestAKeySplitAcrossDeltasAndWritesIsMasked(t *testing.T) {

@@ -101,4 +101,7 @@ func TestOtherWebSocketsPassUnread(t *testing.T) {
 		t.Errorf("got %v, %v", first, err)
 	}
 	agent.wantEnd(0, "It did connect to api.openai.com:443")
+
+	_, refusal, _ := replayPuppet(t, p, "--guard", "warn").dial("https://api.openai.com/v1/realtime")
+	wantEqual(t, "status in a replay", refusal.StatusCode, http.StatusNotFound)
 }

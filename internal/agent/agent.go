@@ -16,6 +16,7 @@ import (
 
 	"github.com/playhead/playhead/internal/environ"
 	"github.com/playhead/playhead/internal/match"
+	"github.com/playhead/playhead/internal/sidecar"
 	"github.com/playhead/playhead/internal/trace"
 )
 
@@ -35,7 +36,7 @@ type Agent struct {
 	settings     func(*Launch) environ.Env
 	wire         func(*Launch) error
 	role         func(http.Header, match.Request) trace.Role
-	housekeeping func(path string) bool
+	housekeeping func(request *sidecar.Request, signed bool) bool
 }
 
 func known() []Agent { return []Agent{claude(), codex(), gemini(), opencode()} }
@@ -124,9 +125,10 @@ func (a Agent) Role(header http.Header, request match.Request) trace.Role {
 }
 
 // IsHousekeeping reports whether a request to a provider's host is the agent's
-// own business, such as telemetry or feature flags.
-func (a Agent) IsHousekeeping(path string) bool {
-	return a.housekeeping != nil && a.housekeeping(path)
+// own business, such as telemetry or feature flags. One that is not signed with
+// its User-Agent may be a child program's, which must be recorded.
+func (a Agent) IsHousekeeping(request *sidecar.Request, signed bool) bool {
+	return a.housekeeping != nil && a.housekeeping(request, signed)
 }
 
 // RefusalStatus returns the status that makes the agent give up at once.

@@ -54,6 +54,14 @@ func TestWiring(t *testing.T) {
 			want:  []string{"proxied=openai", "ANTHROPIC_BASE_URL=@/_anthropic"}, wantNot: []string{"OPENAI_BASE_URL=", "/_openai/v1 -> https://gw"},
 		},
 		{
+			rule: "nor is the variable's older name shadowed", command: "x", env: environ.Env{"OPENAI_API_BASE": "https://gw.invalid"},
+			wantNot: []string{"OPENAI_BASE_URL="},
+		},
+		{
+			rule: "env in the command gives the upstream, and does not undo the wiring", command: "env A=b OPENAI_BASE_URL=https://gw.invalid codex",
+			want: []string{`args=env codex --no-daemon -c openai_base_url="@/_codex/v1"`, "A=b", "/_codex/v1 -> https://gw.invalid openai"},
+		},
+		{
 			rule: "Claude Code goes through the proxy", command: "claude -p hi",
 			want: []string{"args=claude -p hi", "proxied=anthropic"}, wantNot: []string{"ANTHROPIC_BASE_URL="},
 		},
@@ -77,16 +85,18 @@ func TestWiring(t *testing.T) {
 		},
 		{
 			rule: "Codex goes through the proxy", command: "codex exec hi",
-			want: []string{"args=codex --no-daemon exec hi", "proxied=openai"},
+			want: []string{"args=codex --no-daemon exec hi", "proxied=codex"},
 		},
 		{
 			rule: "its -c is replaced", command: `codex exec -c openai_base_url=https://gw.invalid/v1 -c a=b -- -c`,
-			want: []string{`args=codex --no-daemon -c openai_base_url="@/_openai/v1" exec -c a=b -- -c`, "/_openai/v1 -> https://gw.invalid/v1 openai"},
+			want: []string{`args=codex --no-daemon -c openai_base_url="@/_codex/v1" exec -c a=b -- -c`, "/_codex/v1 -> https://gw.invalid/v1 openai"},
 		},
 		{
 			rule: "so is the provider of its profile", command: "codex --profile=p",
 			files: map[string]string{".codex/config.toml": "[profiles.p]\nmodel_provider = 'mine'\n[model_providers.mine]\nbase_url = 'http://mine.invalid/api'"},
-			want:  []string{`args=codex --no-daemon -c model_providers.mine.base_url="@/_openai/v1" --profile=p`, "/_openai/v1 -> http://mine.invalid/api openai"},
+			want: []string{`args=codex --no-daemon -c model_providers.mine.base_url="@/_codex/v1" --profile=p`, "/_codex/v1 -> http://mine.invalid/api openai",
+				"/_openai/v1 -> https://api.openai.com/v1 openai",
+			},
 		},
 		{
 			rule: "Gemini CLI goes through the proxy", command: "gemini", want: []string{"proxied=google"}, wantNot: []string{"GOOGLE_GEMINI_BASE_URL="},
@@ -142,7 +152,8 @@ func TestWiring(t *testing.T) {
 // wire wires a launch, and describes the result a fact to a line.
 func wire(t *testing.T, l *Launch) string {
 	t.Helper()
-	a, _ := ByCommand(l.Args)
+	var a Agent
+	a, l.At = ByCommand(l.Args)
 	a.ApplySettings(l)
 	l.Env["HTTPS_PROXY"] = "http://playhead:TOKEN@127.0.0.1:1"
 	if err := a.Wire(l); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/playhead/playhead/internal/chunk"
 	"github.com/playhead/playhead/internal/environ"
 	"github.com/playhead/playhead/internal/match"
+	"github.com/playhead/playhead/internal/sidecar"
 	"github.com/playhead/playhead/internal/trace"
 )
 
@@ -144,6 +145,8 @@ func holds(elements []*chunk.Chunk, text string) bool {
 	return slices.ContainsFunc(elements, func(c *chunk.Chunk) bool { return bytes.Contains(c.Data, []byte(text)) })
 }
 
-func claudeHousekeeping(path string) bool {
-	return !strings.HasPrefix(path, "/v1/files")
+func claudeHousekeeping(request *sidecar.Request, signed bool) bool {
+	isAPI := func(name string) bool { return strings.HasPrefix(request.Path, "/v1/"+name) }
+	isPublic := isAPI("files") || isAPI("messages") || isAPI("models") || isAPI("skills")
+	return request.Provider == "anthropic" && !isPublic || signed && !isAPI("files")
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/playhead/playhead/internal/match"
+	"github.com/playhead/playhead/internal/sidecar"
 	"github.com/playhead/playhead/internal/trace"
 )
 
@@ -47,18 +49,18 @@ func codex() Agent {
 // goes in with -c.
 func wireCodex(l *Launch) error {
 	base := openAIURL()
+	base.name = "codex" // its address is its own, and not that of the programs which it runs
 	settings := codexSettings(l)
 	key := "openai_base_url"
 	if chosen := settings["model_provider"]; settings["model_providers."+chosen+".base_url"] != "" {
 		key = "model_providers." + chosen + ".base_url"
 	}
-	if upstream := settings[key]; upstream != "" {
-		if _, err := l.route(base, upstream, "Codex's "+key); err != nil {
+	upstream := cmp.Or(settings[key], l.Own[base.variable])
+	if !l.preferProxy(base, upstream != "") {
+		address, err := l.route(base, upstream, "Codex's "+key)
+		if err != nil {
 			return err
 		}
-	}
-	address := l.Sidecar + base.mount()
-	if !l.preferProxy(base, settings[key] != "" || l.Own[base.variable] != "") {
 		_, l.Args = l.flag(func(setting string) bool { return codexKey(setting) == key }, "-c", "--config")
 		l.insert("-c", fmt.Sprintf("%s=%q", key, address))
 	}
@@ -144,6 +146,8 @@ func codexRole(header http.Header, request match.Request) trace.Role {
 
 // codexHousekeeping spares what a replay needs: with a ChatGPT login, Codex does
 // not start without its account's routing, and takes its prompts from /models.
-func codexHousekeeping(path string) bool {
-	return !strings.HasSuffix(path, "/accounts/check") && !strings.HasSuffix(path, "/models") && !strings.Contains(path, "/images/")
+func codexHousekeeping(request *sidecar.Request, signed bool) bool {
+	path := request.Path
+	return (signed || strings.HasPrefix(path, "/backend-api/")) &&
+		!strings.HasSuffix(path, "/accounts/check") && !strings.HasSuffix(path, "/models") && !strings.Contains(path, "/images/")
 }

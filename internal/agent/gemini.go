@@ -7,6 +7,7 @@ import (
 
 	"github.com/playhead/playhead/internal/environ"
 	"github.com/playhead/playhead/internal/match"
+	"github.com/playhead/playhead/internal/sidecar"
 	"github.com/playhead/playhead/internal/trace"
 )
 
@@ -30,8 +31,8 @@ func gemini() Agent {
 		wire:     wireGemini,
 		role:     geminiRole,
 		// It cannot start without the answer to :loadCodeAssist, so that is recorded.
-		housekeeping: func(path string) bool {
-			return strings.HasSuffix(path, ":recordCodeAssistMetrics") || strings.HasSuffix(path, ":listExperiments")
+		housekeeping: func(request *sidecar.Request, _ bool) bool {
+			return strings.HasSuffix(request.Path, ":recordCodeAssistMetrics") || strings.HasSuffix(request.Path, ":listExperiments")
 		},
 	}
 }

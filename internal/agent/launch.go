@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/url"
@@ -40,26 +41,33 @@ type baseURL struct {
 	provider, variable string
 	origin             string
 	version            string // the part of each path that is in the base URL
-	under              string // where the sidecar serves it; unlike any real path, as Azure has /openai/v1
+	name               string // of this way in: the provider's, unless it is one agent's own
 }
 
-func (b baseURL) mount() string { return b.under + b.version }
+// mount is unlike any real path: Azure has /openai/v1.
+func (b baseURL) mount() string { return "/_" + b.name + b.version }
 
 func anthropicURL() baseURL {
-	return baseURL{"anthropic", "ANTHROPIC_BASE_URL", "https://api.anthropic.com", "", "/_anthropic"}
+	return baseURL{"anthropic", "ANTHROPIC_BASE_URL", "https://api.anthropic.com", "", "anthropic"}
 }
 
 func openAIURL() baseURL {
-	return baseURL{"openai", "OPENAI_BASE_URL", "https://api.openai.com", "/v1", "/_openai"}
+	return baseURL{"openai", "OPENAI_BASE_URL", "https://api.openai.com", "/v1", "openai"}
 }
 
 func geminiURL() baseURL {
-	return baseURL{"google", "GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com", "", "/_google"}
+	return baseURL{"google", "GOOGLE_GEMINI_BASE_URL", "https://generativelanguage.googleapis.com", "", "google"}
 }
 
 // ApplySettings adds to l.Own the variables that the agent takes from its own
-// settings, such as a company's gateway or proxy.
+// settings, such as a company's gateway or proxy, or from a leading "env NAME=value",
+// which would undo the wiring if it stayed in the command.
 func (a Agent) ApplySettings(l *Launch) {
+	for filepath.Base(l.Args[0]) == "env" && len(l.Args) > 2 && !strings.HasPrefix(l.Args[1], "-") && strings.Contains(l.Args[1], "=") {
+		name, value, _ := strings.Cut(l.Args[1], "=")
+		l.Own[name], l.Env[name] = value, value
+		l.Args, l.At = slices.Delete(slices.Clone(l.Args), 1, 2), max(0, l.At-1)
+	}
 	if a.settings != nil {
 		maps.Copy(l.Own, a.settings(l))
 	}
@@ -69,18 +77,12 @@ func (a Agent) ApplySettings(l *Launch) {
 func (a Agent) Wire(l *Launch) error {
 	l.Env["PLAYHEAD_URL"] = l.Sidecar
 	for _, base := range []baseURL{anthropicURL(), openAIURL(), geminiURL()} {
-		upstream := l.Own[base.variable]
-		if upstream == "" {
-			upstream = base.origin + base.version
-		}
-		address, err := l.route(base, upstream, base.variable)
+		address, err := l.route(base, l.Own[base.variable], base.variable)
 		if err != nil {
 			return err
 		}
 		l.Env[base.variable] = address
-		// A .env file does not override the environment, so our URL would send the
-		// key of that file's gateway to the provider. The program finds its own way.
-		l.preferProxy(base, l.Own[base.variable] != "" || !l.dotenvSets(base.variable))
+		l.preferProxy(base, l.Own[base.variable] != "" || !l.wouldShadow(base))
 	}
 	if a.wire == nil {
 		return nil
@@ -88,9 +90,17 @@ func (a Agent) Wire(l *Launch) error {
 	return a.wire(l)
 }
 
-// route adds a base URL that leads to upstream, or replaces it, and returns it.
+// wouldShadow reports whether the user may have named a gateway in a way that
+// loses to the variable: in a .env file, or by the older name that LiteLLM and
+// LangChain read. Setting it would send that gateway's key to the provider.
+func (l *Launch) wouldShadow(base baseURL) bool {
+	older := strings.Replace(base.variable, "_BASE_URL", "_API_BASE", 1)
+	return l.Own[older] != "" || l.dotenvSets(base.variable) || l.dotenvSets(older)
+}
+
+// route adds a base URL that leads to upstream, or else to the provider, and returns it.
 func (l *Launch) route(base baseURL, upstream, source string) (string, error) {
-	target, err := url.Parse(strings.TrimSpace(upstream))
+	target, err := url.Parse(cmp.Or(strings.TrimSpace(upstream), base.origin+base.version))
 	if err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
 		// The value is left out, as it may hold a key.
 		return "", fmt.Errorf("%s is not an http or https URL: correct it, or unset it to use %s", source, base.origin)
@@ -99,7 +109,7 @@ func (l *Launch) route(base baseURL, upstream, source string) (string, error) {
 	if owner, known := provider.ByHost(target.Hostname()); known {
 		route.Provider = owner.Name
 	}
-	l.Routes = append(slices.DeleteFunc(l.Routes, func(r sidecar.Route) bool { return r.Mount == route.Mount }), route)
+	l.Routes = append(l.Routes, route)
 	return l.Sidecar + route.Mount, nil
 }
 
@@ -108,11 +118,11 @@ func (l *Launch) route(base baseURL, upstream, source string) (string, error) {
 // differently behind a base URL, and reports whether the proxy is used.
 func (l *Launch) preferProxy(base baseURL, hasOwnAddress bool) bool {
 	if l.Recorded != nil {
-		hasOwnAddress = !slices.Contains(l.Recorded.Proxied, base.provider)
+		hasOwnAddress = !slices.Contains(l.Recorded.Proxied, base.name)
 	}
-	if !hasOwnAddress && !slices.Contains(l.Proxied, base.provider) {
+	if !hasOwnAddress && !slices.Contains(l.Proxied, base.name) {
 		delete(l.Env, base.variable)
-		l.Proxied = append(l.Proxied, base.provider)
+		l.Proxied = append(l.Proxied, base.name)
 	}
 	return !hasOwnAddress
 }

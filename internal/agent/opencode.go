@@ -87,7 +87,7 @@ func opencodeBase(id string) baseURL {
 		base = geminiURL()
 		base.version = "/v1beta"
 	}
-	base.under = "/_opencode/" + url.PathEscape(id)
+	base.name = "opencode/" + url.PathEscape(id)
 	return base
 }
 

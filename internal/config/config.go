@@ -33,7 +33,7 @@ type Host struct {
 
 // Load reads the settings that apply to the project at root.
 func Load(root string) (Config, error) {
-	config := Config{StallTimeout: 10 * time.Minute}
+	config := Config{StallTimeout: 30 * time.Minute}
 	paths := []string{filepath.Join(root, ProjectFile)}
 	if dir := UserDir(); dir != "" {
 		paths = []string{filepath.Join(dir, "config.toml"), paths[0]}

@@ -28,6 +28,9 @@ func (r *reader) drift(recorded, request Request, seen map[[2]chunk.Sum]bool) []
 	slices.Sort(fields)
 
 	var differences []Difference
+	if recorded.maybeKeys != request.maybeKeys {
+		differences = append(differences, Difference{"the query", recorded.maybeKeys, request.maybeKeys})
+	}
 	for _, field := range slices.Compact(fields) {
 		was, now := partNamed(before, field), partNamed(after, field)
 		for i := 0; i < max(len(was.items), len(now.items)) && len(differences) < maxDifferences; i++ {
@@ -72,7 +75,7 @@ func (r *reader) firstDifference(was, now part, i int) Difference {
 	if i >= len(now.items) {
 		return contrast(place, leaf{value: string(was.items[i].Data)}, leaf{})
 	}
-	before, after := r.rules.flatten(was.items[i].Data, was.ignored), r.rules.flatten(now.items[i].Data, now.ignored)
+	before, after := r.leaves(was, i), r.leaves(now, i)
 	same := sharedStart(before, after)
 	var a, b leaf
 	if same < len(before) {
@@ -93,6 +96,17 @@ func (r *reader) firstDifference(was, now part, i int) Difference {
 		place = "the body"
 	}
 	return contrast(place, a, b)
+}
+
+// leaves lists an element's first leaves, which are enough to explain with.
+func (r *reader) leaves(p part, i int) (leaves []leaf) {
+	const most = 100_000
+	r.rules.walk(p, p.items[i].Data, func(l leaf) {
+		if len(leaves) < most {
+			leaves = append(leaves, l)
+		}
+	})
+	return leaves
 }
 
 // contrast shows two values from a little before where they part.

@@ -17,6 +17,7 @@ import (
 type part struct {
 	field   string // empty for the outline
 	bare    bool
+	turns   bool // it is the history
 	items   []*chunk.Chunk
 	ignored []string
 }
@@ -41,7 +42,7 @@ func (r *reader) parts(request Request) []part {
 		}
 		p := part{field: "." + list.Field, bare: list.Bare, items: list.Items}
 		if slices.Contains(history, list.Field) {
-			p.ignored = ignoredInTurns
+			p.turns, p.ignored = true, ignoredInTurns
 		}
 		parts = append(parts, p)
 	}
@@ -53,18 +54,17 @@ func (r *reader) digest(p part, item *chunk.Chunk) chunk.Sum {
 	id := elementID{item.Sum, p.field}
 	sum, known := r.exact[id]
 	if !known {
-		sum = hashLeaves(r.rules.flatten(item.Data, p.ignored))
+		hash := sha256.New()
+		r.text.Reset(hash)
+		r.rules.walk(p, item.Data, func(l leaf) {
+			fmt.Fprintf(r.text, "%q %t %d ", l.path, l.isText, len(l.value))
+			_, _ = r.text.WriteString(l.value) // a hash takes all
+		})
+		_ = r.text.Flush()
+		sum = chunk.Sum(hash.Sum(nil))
 		r.exact[id] = sum
 	}
 	return sum
-}
-
-func hashLeaves(leaves []leaf) chunk.Sum {
-	hash := sha256.New()
-	for _, l := range leaves {
-		fmt.Fprintf(hash, "%q %t %d %s", l.path, l.isText, len(l.value), l.value)
-	}
-	return chunk.Sum(hash.Sum(nil))
 }
 
 // looseKey is equal for requests that are the same conversation.
@@ -72,8 +72,8 @@ func (r *reader) looseKey(request Request) chunk.Sum {
 	text := r.scratch[:0]
 	if request.Format == nil {
 		// With no conversation to go by, any difference is a miss.
-		exact := r.exactKey(request)
-		text = append(text, exact[:]...)
+		body := r.fold(request, "", r.digest)
+		text = append(text, body[:]...)
 	}
 	text = append(text, r.endpoint(request)...)
 	for _, element := range request.History() {
@@ -86,16 +86,18 @@ func (r *reader) looseKey(request Request) chunk.Sum {
 }
 
 // exactKey is equal for bodies that are the same after masks.
-func (r *reader) exactKey(request Request) chunk.Sum { return r.fold(request, r.digest) }
+func (r *reader) exactKey(request Request) chunk.Sum {
+	return r.fold(request, request.maybeKeys, r.digest)
+}
 
 // rawKey is equal for bodies that need no masks to be the same, and is much
 // cheaper to compute.
 func (r *reader) rawKey(request Request) chunk.Sum {
-	return r.fold(request, func(_ part, item *chunk.Chunk) chunk.Sum { return item.Sum })
+	return r.fold(request, request.maybeKeys, func(_ part, item *chunk.Chunk) chunk.Sum { return item.Sum })
 }
 
-func (r *reader) fold(request Request, digest func(part, *chunk.Chunk) chunk.Sum) chunk.Sum {
-	text := r.scratch[:0]
+func (r *reader) fold(request Request, start string, digest func(part, *chunk.Chunk) chunk.Sum) chunk.Sum {
+	text := append(r.scratch[:0], start...)
 	for _, p := range r.parts(request) {
 		text = strconv.AppendQuote(text, p.field)
 		for _, item := range p.items {

@@ -18,21 +18,21 @@ type leaf struct {
 // maxDepth bounds the recursion. Anything deeper is compared as text.
 const maxDepth = 48
 
-// A flattener lists the leaves of a document in one spelling: keys sorted,
-// ignored fields left out, and a plain string for content as one text block.
+// A flattener visits the leaves of a part's element in one spelling: keys
+// sorted, ignored fields left out, and in a turn a plain string as one text block.
 type flattener struct {
-	rules   *Rules
-	ignored []string // paths, with # for any index
-	leaves  []leaf
+	part
+	rules *Rules
+	visit func(leaf)
 }
 
-func (r *Rules) flatten(data []byte, ignored []string) []leaf {
+func (r *Rules) walk(p part, data []byte, visit func(leaf)) {
 	if !gjson.ValidBytes(data) {
-		return []leaf{{value: r.mask(string(withoutBoundary(data))), isText: true}}
+		visit(leaf{value: r.mask(string(withoutBoundary(data))), isText: true})
+		return
 	}
-	f := flattener{rules: r, ignored: ignored}
+	f := flattener{p, r, visit}
 	f.value(gjson.ParseBytes(data), "", "", 0)
-	return f.leaves
 }
 
 // withoutBoundary drops the random separator of a multipart body.
@@ -45,23 +45,34 @@ func withoutBoundary(data []byte) []byte {
 	return bytes.ReplaceAll(data, boundary, []byte("--"))
 }
 
-// value adds the leaves of v. shape is path with # for each index.
+// value visits the leaves of v. shape is path with # for each index.
 func (f *flattener) value(v gjson.Result, path, shape string, depth int) {
 	switch {
 	case slices.Contains(f.ignored, shape):
-	case v.Type == gjson.String && shape == "content":
+	case v.Type == gjson.String && f.turns && shape == "content":
 		if text := f.rules.mask(v.Str); !isBlank(text) {
-			f.leaves = append(f.leaves, leaf{"content.0.text", text, true}, leaf{"content.0.type", "text", true})
+			f.visit(leaf{"content.0.text", text, true})
+			f.visit(leaf{"content.0.type", "text", true})
 		}
 	case v.Type == gjson.String:
-		f.leaves = append(f.leaves, leaf{path, f.rules.mask(v.Str), true})
+		f.visit(leaf{path, f.rules.mask(v.Str), true})
 	case v.IsObject() && depth < maxDepth:
 		f.object(v, path, shape, depth+1)
-	case v.IsArray() && depth < maxDepth:
+	case v.IsArray() && depth < maxDepth && strings.ContainsAny(v.Raw, `"{`):
 		f.array(v, path, shape, depth+1)
+	case v.IsArray() && depth < maxDepth:
+		// Tokens and vectors come by the million, and are one value.
+		f.visit(leaf{path: path, value: strings.Map(dropSpace, v.Raw)})
 	default:
-		f.leaves = append(f.leaves, leaf{path: path, value: strings.TrimSpace(v.Raw)})
+		f.visit(leaf{path: path, value: strings.TrimSpace(v.Raw)})
 	}
+}
+
+func dropSpace(r rune) rune {
+	if r <= ' ' {
+		return -1
+	}
+	return r
 }
 
 func (f *flattener) object(v gjson.Result, path, shape string, depth int) {
@@ -70,36 +81,44 @@ func (f *flattener) object(v gjson.Result, path, shape string, depth int) {
 		value gjson.Result
 	}
 	var members []member
-	v.ForEach(func(key, value gjson.Result) bool {
+	for key, value := range v.ForEach {
 		members = append(members, member{key.Str, value})
-		return true
-	})
+	}
 	slices.SortStableFunc(members, func(a, b member) int { return strings.Compare(a.key, b.key) })
 	for _, m := range members {
 		f.value(m.value, join(path, m.key), join(shape, m.key), depth)
 	}
 	if len(members) == 0 {
-		f.leaves = append(f.leaves, leaf{path: path, value: "{}"})
+		f.visit(leaf{path: path, value: "{}"})
 	}
 }
 
 func (f *flattener) array(v gjson.Result, path, shape string, depth int) {
-	elements := v.Array()
-	if len(f.rules.Listings) > 0 && strings.HasSuffix(shape, ".enum") {
-		slices.SortFunc(elements, func(a, b gjson.Result) int { return strings.Compare(a.Raw, b.Raw) })
+	index, inner := 0, join(shape, "#")
+	next := func(element gjson.Result) {
+		f.value(element, join(path, strconv.Itoa(index)), inner, depth)
+		index++
 	}
-	index := 0
-	for _, element := range elements {
-		start := len(f.leaves)
-		at := join(path, strconv.Itoa(index))
-		f.value(element, at, join(shape, "#"), depth)
-		// A block that is all ambient context may be absent another time.
-		if slices.ContainsFunc(f.leaves[start:], func(l leaf) bool { return isBlank(l.value) && l.path == at+".text" }) {
-			f.leaves = f.leaves[:start]
-		} else {
-			index++
+	if len(f.rules.Listings) > 0 && strings.HasSuffix(shape, ".enum") {
+		for _, element := range slices.SortedFunc(slices.Values(v.Array()), byRaw) {
+			next(element)
+		}
+		return
+	}
+	holdsBlocks := f.turns && (shape == "content" || shape == "parts")
+	for _, element := range v.ForEach {
+		if !holdsBlocks || !f.isAmbient(element) {
+			next(element)
 		}
 	}
+}
+
+func byRaw(a, b gjson.Result) int { return strings.Compare(a.Raw, b.Raw) }
+
+// isAmbient recognises a block that is masked whole, and may be absent another time.
+func (f *flattener) isAmbient(block gjson.Result) bool {
+	text := block.Get("text")
+	return text.Type == gjson.String && isBlank(f.rules.mask(text.Str))
 }
 
 func join(path, key string) string {

@@ -129,7 +129,10 @@ func TestExactBeatsDriftAndThenRecordedOrderDecides(t *testing.T) {
 
 func TestAnEndpointWithNoConversationMatchesOnlyExactly(t *testing.T) {
 	const path = "/v1/embeddings"
-	for body, want := range map[string]trace.Match{`{"input":"a", "model":"e"}`: trace.Exact, `{"model":"e","input":"b"}`: trace.Miss} {
+	for body, want := range map[string]trace.Match{
+		`{"input":"a", "model":"e"}`: trace.Exact, `{"model":"e","input":"b"}`: trace.Miss,
+		`{"model":"e","input":"a","tags":[]}`: trace.Miss, `{"model":"e","input":"a","parts":[{"text":""}]}`: trace.Miss,
+	} {
 		if got := mustMatch(t, matcherOf(Rules{}, path, `{"model":"e","input":"a"}`), path, body); got.Match != want {
 			t.Errorf("%s is %s, want %s", body, got.Match, want)
 		}

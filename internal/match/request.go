@@ -3,8 +3,8 @@
 // A [Matcher] compares requests by their conversations, never by their numbers,
 // and says where two differ. A [Lineage] uses the same reading to find the call
 // that a request continues. Both look at a copy under an agent's [Rules], and
-// work on each element once, however many requests repeat it. Nothing that they
-// compute is stored, so better rules serve old recordings.
+// work on each element once, however many requests repeat it. Keys are never
+// stored, so better rules serve old recordings.
 package match
 
 import (
@@ -16,6 +16,7 @@ import (
 
 	"github.com/playhead/playhead/internal/chunk"
 	"github.com/playhead/playhead/internal/provider"
+	"github.com/playhead/playhead/internal/secret"
 	"github.com/playhead/playhead/internal/trace"
 )
 
@@ -26,6 +27,9 @@ type Request struct {
 	Body chunk.Body
 
 	target string // what must agree besides the body
+	// maybeKeys is the query's parameters that may be credentials, and may be
+	// data. Another value there is drift.
+	maybeKeys string
 }
 
 // Read interprets the request of a call whose method, path and provider are set.
@@ -33,7 +37,14 @@ func Read(call trace.Call, body chunk.Body) Request {
 	path, query, hasQuery := strings.Cut(call.Path, "?")
 	r := Request{Body: body, target: path}
 	if hasQuery {
-		r.target += "?" + strings.Join(slices.Sorted(strings.SplitSeq(query, "&")), "&")
+		r.target += "?"
+		for _, pair := range slices.Sorted(strings.SplitSeq(query, "&")) {
+			if name, value, _ := strings.Cut(pair, "="); secret.IsDigest(value) {
+				r.maybeKeys, pair = r.maybeKeys+pair+" ", name
+			}
+			r.target += pair + "&"
+		}
+		r.target = strings.TrimSuffix(r.target, "&")
 	}
 	if call.Provider == "" {
 		r.target = call.Method + " " + call.Origin + r.target

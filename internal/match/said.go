@@ -1,6 +1,7 @@
 package match
 
 import (
+	"bufio"
 	"crypto/sha256"
 	"slices"
 
@@ -28,10 +29,11 @@ type reader struct {
 	exact map[elementID]chunk.Sum
 
 	scratch []byte
+	text    *bufio.Writer
 }
 
 func newReader(rules Rules) *reader {
-	return &reader{rules: rules.withDefaults(), said: map[chunk.Sum][]chunk.Sum{}, exact: map[elementID]chunk.Sum{}}
+	return &reader{rules: rules.withDefaults(), text: bufio.NewWriter(nil), said: map[chunk.Sum][]chunk.Sum{}, exact: map[elementID]chunk.Sum{}}
 }
 
 func (r *reader) sayings(turn trace.Turn) []saying {

@@ -18,7 +18,7 @@ func (r *run) wire() (road sidecar.Config, err error) {
 	l.Sidecar = "http://" + r.listener.Addr().String() + "/" + r.token
 	r.agent.ApplySettings(l)
 
-	road = sidecar.Config{Token: r.token, Hosts: r.hosts()}
+	road = sidecar.Config{Token: r.token, Hosts: r.hosts(), Offline: r.playback != nil}
 	allHosts := append(sidecar.ProviderHosts(), road.Hosts...)
 	if road.Authority, err = sidecar.NewAuthority(allHosts); err != nil {
 		return road, err

@@ -1,7 +1,9 @@
 package secret
 
 import (
+	"crypto/sha256"
 	"encoding/base64"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -106,21 +108,50 @@ func (s *Set) learnLogin(user, password string, hasPassword bool) {
 	}
 }
 
-// Query learns the credentials in a raw query, and returns it without them.
-func (s *Set) Query(raw string) string {
+// Query learns the credentials in a provider's raw query, and returns it without them.
+func (s *Set) Query(raw string) string { return s.query(raw, false) }
+
+// ForeignQuery is Query for any other host, where "key" and "token" may as well
+// name a record or a page. Unless such a value is known for a credential, a
+// digest stays in its place, so that two requests can be told apart.
+func (s *Set) ForeignQuery(raw string) string { return s.query(raw, true) }
+
+const digestPrefix = "[playhead:digest:"
+
+// IsDigest reports whether ForeignQuery put a value there.
+func IsDigest(value string) bool { return strings.HasPrefix(value, digestPrefix) }
+
+func (s *Set) query(raw string, foreign bool) string {
 	var kept []string
 	for pair := range strings.SplitSeq(raw, "&") {
 		name, text, _ := strings.Cut(pair, "=")
+		text = unescape(text)
 		switch strings.ToLower(unescape(name)) {
-		case "key", "api_key", "api-key", "apikey", "access_token", "token", "client_secret",
-			"password", "subscription-key", "x-amz-security-token":
-			s.Learn(unescape(text))
+		case "key", "token":
+			if foreign {
+				kept = append(kept, name+"="+s.digest(text))
+			} else {
+				s.Learn(text)
+			}
+		case "api_key", "api-key", "apikey", "access_token", "client_secret", "password", "subscription-key", "x-amz-security-token":
+			s.Learn(text)
 		case "sig", "signature", "x-amz-signature", "x-amz-credential", "x-amz-date", "x-goog-signature":
 		default:
 			kept = append(kept, pair)
 		}
 	}
 	return s.MaskString(strings.Join(kept, "&"))
+}
+
+// digest is short, so that it cannot confirm a guess at a weak key.
+func (s *Set) digest(text string) string {
+	if s.declared[text] {
+		text = CredentialMarker // the same for a replay that has another key
+	} else if !strings.ContainsAny(text, "/. ") {
+		s.Learn(text)
+	}
+	sum := sha256.Sum256([]byte(text))
+	return fmt.Sprintf("%s%x]", digestPrefix, sum[:2])
 }
 
 func unescape(text string) string {

@@ -41,6 +41,12 @@ func TestAValueIsMaskedInEachSpelling(t *testing.T) {
 	}
 }
 
+func TestAValueOfSeveralLinesIsMaskedOnATerminal(t *testing.T) {
+	if got := NewSet(token, []string{"PRIVATE_KEY=line one of it\nline two"}).MaskString("line one of it\r\nline two"); got != CredentialMarker {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAStreamMasksAsTheWholeWould(t *testing.T) {
 	keys := []string{"abababababababab", "abababababababab-and-more", "ab-another-key-ab"}
 	s := NewSet(token, []string{"A_KEY=" + keys[0], "B_KEY=" + keys[1], "C_KEY=" + keys[2]})

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // The markers that are stored in place of values.
@@ -31,6 +32,8 @@ const (
 
 // A Set holds the values to mask. It is safe for concurrent use.
 type Set struct {
+	declared map[string]bool // the environment's credentials
+
 	mu      sync.RWMutex
 	values  []value // longest first, so that none hides part of a longer one
 	cookies int
@@ -44,11 +47,12 @@ type value struct {
 // NewSet returns a set that knows the run's token, and the credentials among
 // the NAME=value pairs of env.
 func NewSet(token string, env []string) *Set {
-	s := new(Set)
+	s := &Set{declared: map[string]bool{}}
 	s.add(token, TokenMarker, 0)
 	for _, pair := range env {
 		name, text, _ := strings.Cut(pair, "=")
 		if isCredentialVariable(name, text) {
+			s.declared[text] = true
 			s.Learn(text)
 		} else if strings.Contains(text, "@") {
 			if address, err := url.Parse(text); err == nil {
@@ -106,9 +110,9 @@ func (s *Set) knows(text string) bool {
 	return slices.ContainsFunc(s.values, func(v value) bool { return string(v.text) == text })
 }
 
-// spellings returns text as it looks alone, in JSON and in a URL.
+// spellings returns text as it looks alone, in a URL, on a terminal and in JSON.
 func spellings(text string) []string {
-	all := []string{text, url.QueryEscape(text)}
+	all := []string{text, url.QueryEscape(text), strings.ReplaceAll(text, "\n", "\r\n")}
 	for _, escapeHTML := range []bool{false, true} {
 		var quoted strings.Builder
 		encoder := json.NewEncoder(&quoted)
@@ -156,15 +160,24 @@ func (s *Set) MaskAll(texts []string) []string {
 	return masked
 }
 
-// MaskCommand is MaskAll for a command line, from which it first learns the
-// values of flags and variables with names such as --api-key or GITHUB_TOKEN.
+// MaskCommand is MaskAll for a command line. It first learns what looks like a
+// credential there, also inside a script: the value of --api-key, GITHUB_TOKEN=,
+// ?key= or a header.
 func (s *Set) MaskCommand(args []string) []string {
-	for i, arg := range args {
-		name, text, joined := strings.Cut(arg, "=")
-		if !joined && strings.HasPrefix(name, "-") && i+1 < len(args) {
-			text = args[i+1]
+	words := strings.FieldsFunc(strings.Join(args, " "), func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune(`"';&?`, r)
+	})
+	for i, word := range words {
+		name, text, joined := strings.Cut(word, "=")
+		if !joined && (strings.HasPrefix(name, "-") || strings.HasSuffix(name, ":")) && i+1 < len(words) {
+			text = words[i+1]
 		}
-		if !strings.ContainsAny(name+text, " \n") && isCredentialVariable(strings.ReplaceAll(name, "-", "_"), text) {
+		isScheme := i > 0 && strings.EqualFold(words[i-1], "bearer")
+		switch name = strings.ReplaceAll(strings.TrimSuffix(name, ":"), "-", "_"); {
+		case strings.HasPrefix(text, "$") || strings.HasPrefix(word, "$"): // a shell will fill it in
+		case isScheme && i > 1 && strings.HasSuffix(words[i-2], ":"):
+			s.Learn(word)
+		case isCredentialVariable(name, text):
 			s.Learn(text)
 		}
 	}

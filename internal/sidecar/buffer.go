@@ -8,7 +8,8 @@ import (
 	"sync"
 )
 
-var errTooLarge = fmt.Errorf("its body is over the limit of %d MiB", MaxBody>>20)
+// ErrTooLarge is why a body over [MaxBody] is refused.
+var ErrTooLarge = fmt.Errorf("its body is over the limit of %d MiB", MaxBody>>20)
 
 // A bufferPool reuses memory. Requests grow to megabytes and come back to
 // back, and fresh pages for each would cost more than recording it does.
@@ -44,7 +45,7 @@ func (p *bufferPool) piece() *piece {
 // fill reads a whole body, whose length is -1 when unknown.
 func (b *bodyBuffer) fill(body io.Reader, length int64) error {
 	if length > MaxBody {
-		return errTooLarge
+		return ErrTooLarge
 	}
 	b.data = b.data[:0]
 	if int64(cap(b.data)) <= length {
@@ -58,7 +59,7 @@ func (b *bodyBuffer) fill(body io.Reader, length int64) error {
 		b.data = b.data[:len(b.data)+n]
 		switch {
 		case len(b.data) > MaxBody:
-			return errTooLarge
+			return ErrTooLarge
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:

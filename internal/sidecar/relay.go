@@ -18,11 +18,14 @@ func (s *Sidecar) answer(w http.ResponseWriter, r *http.Request, request *Reques
 		if isResponsesSocket(r, request) {
 			return s.serveSocket(w, r, request)
 		}
+		if s.Offline {
+			return refusef(http.StatusNotFound, "this kind of connection is not recorded, so a replay has no answer")
+		}
 		return s.passUnread(w, r, request.URL)
 	}
 	buffer := s.buffers.get()
 	defer s.buffers.put(buffer)
-	if err := buffer.fill(r.Body, r.ContentLength); errors.Is(err, errTooLarge) {
+	if err := buffer.fill(r.Body, r.ContentLength); errors.Is(err, ErrTooLarge) {
 		s.Warn("refused a request to " + request.URL.Host + ": " + err.Error())
 		w.Header().Set("Connection", "close")
 		return refusef(http.StatusRequestEntityTooLarge, "%v", err)

@@ -112,6 +112,8 @@ func (u *Upstream) send(request *Request, body *loan) (*http.Response, error) {
 	out := outgoing(ctx, request)
 	out.ContentLength, out.GetBody = int64(len(body.data)), body.open
 	out.Body, _ = body.open()
+	timer := time.AfterFunc(u.stallTimeout, func() { cancel(errStalled) })
+	defer timer.Stop()
 	response, err := u.transport(out.URL).RoundTrip(out)
 	if err != nil {
 		cancel(nil)
@@ -120,7 +122,6 @@ func (u *Upstream) send(request *Request, body *loan) (*http.Response, error) {
 	if request.Method == http.MethodHead {
 		response.ContentLength = 0 // the header stays, and describes a GET
 	}
-	timer := time.AfterFunc(u.stallTimeout, func() { cancel(errStalled) })
 	response.Body = &watchedBody{response.Body, timer, u.stallTimeout, cancel}
 	return response, nil
 }

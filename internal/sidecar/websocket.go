@@ -23,7 +23,7 @@ func isResponsesSocket(r *http.Request, request *Request) bool {
 type socket struct {
 	sidecar   *Sidecar
 	handshake *Request
-	far       *farSocket // nil until the source forwards something
+	far       *farSocket // nil unless the source forwarded the handshake
 
 	writing sync.Mutex
 	conn    *websocket.Conn

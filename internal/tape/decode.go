@@ -65,7 +65,7 @@ func inflate(encoding string, body []byte) ([]byte, error) {
 	decoded, err := io.ReadAll(io.LimitReader(reader, sidecar.MaxBody+1))
 	switch {
 	case len(decoded) > sidecar.MaxBody:
-		return nil, errTooLarge
+		return nil, sidecar.ErrTooLarge
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return decoded, nil
 	}

@@ -17,14 +17,12 @@ import (
 	"github.com/playhead/playhead/store"
 )
 
-var errTooLarge = fmt.Errorf("its body is over the limit of %d MiB", sidecar.MaxBody>>20)
-
 // An exchange is one call in flight. It stands in for its answer's body, and
 // so sees every byte pass and how the answer ends.
 type exchange struct {
 	recorder *Recorder
 	request  *sidecar.Request
-	sender   agent.Agent
+	sender   agent.Agent // the zero Agent for any other program, such as a child of the run's
 	arrived  time.Time
 	header   http.Header // the request's, without credentials
 	call     trace.Call
@@ -43,13 +41,16 @@ func (r *Recorder) newExchange(request *sidecar.Request) *exchange {
 	secrets := r.config.Secrets
 	x := &exchange{recorder: r, request: request, arrived: time.Now()}
 	x.readRequest = sync.OnceFunc(x.splitRequest)
-	if x.sender = agent.ByUserAgent(request.Header); x.sender.Name == "" {
-		x.sender = r.agent
-	}
+	x.sender = agent.ByUserAgent(request.Header)
 	secrets.LearnURL(request.URL)
-	secrets.Query(request.URL.RawQuery) // a base URL may have a key in its query
-	query := secrets.Query(request.Query)
 	x.header = secrets.RequestHeader(request.Header)
+	var query string
+	if request.Provider == "" {
+		// Nobody knows in which header a declared host wants its key.
+		x.header, query = nil, secrets.ForeignQuery(request.Query)
+	} else {
+		query = secrets.Query(request.Query)
+	}
 	x.call = trace.Call{
 		Provider: request.Provider,
 		Origin:   origin(request),
@@ -57,10 +58,16 @@ func (r *Recorder) newExchange(request *sidecar.Request) *exchange {
 		Path:     strings.TrimSuffix(secrets.MaskString(request.Path)+"?"+query, "?"),
 		Started:  x.arrived.Sub(r.config.Run.Started),
 	}
-	if x.call.Provider == "" {
-		x.header = nil // nobody knows where a declared host wants its key
-	}
 	return x
+}
+
+// refuse returns an error that the sender does not retry.
+func (x *exchange) refuse(message string) *http.Response {
+	sender := x.sender
+	if sender.Name == "" {
+		sender = x.recorder.agent
+	}
+	return sidecar.Refuse(sender.RefusalStatus(), message)
 }
 
 // preview does the work on the request while the answer is still coming. The
@@ -115,8 +122,8 @@ func (x *exchange) Read(p []byte) (int, error) {
 	}
 	n, err := x.upstream.Read(p)
 	if len(x.received)+n > sidecar.MaxBody {
-		x.recorder.config.Warn(fmt.Sprintf("broke off the answer from %s: %v", x.call.Origin, errTooLarge))
-		n, err = 0, errTooLarge
+		x.recorder.config.Warn(fmt.Sprintf("broke off the answer from %s: %v", x.call.Origin, sidecar.ErrTooLarge))
+		n, err = 0, sidecar.ErrTooLarge
 	}
 	x.received, x.end = append(x.received, p[:n]...), err
 	switch {

@@ -40,5 +40,6 @@ func (r *Recorder) NoteHost(address string, blocked bool) {
 
 // IsLoopback reports whether a host name or address means this machine.
 func IsLoopback(host string) bool {
-	return net.ParseIP(host).IsLoopback() || strings.HasSuffix("."+host, ".localhost")
+	ip := net.ParseIP(host)
+	return ip.IsLoopback() || ip.IsUnspecified() || strings.HasSuffix("."+host, ".localhost")
 }

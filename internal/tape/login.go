@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/playhead/playhead/internal/provider"
 	"github.com/playhead/playhead/internal/sidecar"
 )
@@ -47,13 +49,14 @@ func isGrant(request *sidecar.Request) bool {
 	if request.Method != http.MethodPost || len(request.Body) > longestGrant {
 		return false
 	}
-	var asJSON struct {
-		GrantType string `json:"grant_type"`
+	if strings.Contains("&"+request.Query, "&grant_type=") {
+		return true
 	}
-	if bytes.HasPrefix(bytes.TrimSpace(request.Body), []byte("{")) {
-		_ = json.Unmarshal(request.Body, &asJSON) // then it is no grant
+	if gjson.ValidBytes(request.Body) {
+		return gjson.GetBytes(request.Body, "grant_type").Type == gjson.String
 	}
-	return asJSON.GrantType != "" || strings.Contains("&"+request.Query+"&"+string(request.Body), "&grant_type=")
+	isForm := !bytes.ContainsAny(bytes.TrimSpace(request.Body), "\r\n")
+	return isForm && strings.Contains("&"+string(request.Body), "&grant_type=")
 }
 
 // answerLogin gives a placeholder token in the shape that the service would.

@@ -101,7 +101,7 @@ func (p *Playback) answer(x *exchange) (*http.Response, error) {
 		p.mu.Unlock()
 	}
 	if x.call.Match == trace.Miss {
-		return sidecar.Refuse(x.sender.RefusalStatus(), finding), nil
+		return x.refuse(finding), nil
 	}
 	if result.Call.Ending == trace.Unreachable {
 		x.call.Ending = trace.Unreachable

@@ -106,8 +106,11 @@ func (r *Recorder) passOn(x *exchange, offline func(*sidecar.Request) *http.Resp
 }
 
 func (r *Recorder) isHousekeeping(x *exchange) bool {
-	// Claude Code checks its connection without saying who it is.
-	return x.request.Path == "/api/hello" || x.sender.IsHousekeeping(x.request.Path)
+	if x.sender.Name != "" {
+		return x.sender.IsHousekeeping(x.request, true)
+	}
+	// Claude Code checks its connection without saying who it is, whoever started it.
+	return x.request.Path == "/api/hello" || r.agent.IsHousekeeping(x.request, false)
 }
 
 func (r *Recorder) fetch(x *exchange) (*http.Response, error) {
@@ -124,7 +127,7 @@ func (r *Recorder) forward(x *exchange) (*http.Response, error) {
 	response, err := x.request.Forward()
 	if err == nil && response.ContentLength > sidecar.MaxBody {
 		_ = response.Body.Close()
-		err = errTooLarge
+		err = sidecar.ErrTooLarge
 	}
 	if err == nil || x.request.Context.Err() != nil {
 		return response, err
@@ -144,7 +147,7 @@ func (r *Recorder) admitCall(x *exchange, costsMoney bool) *http.Response {
 	if reason := r.overBudget(); costsMoney && reason != "" {
 		r.run.Problem = reason
 		r.config.Stop()
-		return sidecar.Refuse(x.sender.RefusalStatus(), reason)
+		return x.refuse(reason)
 	}
 	r.arrived++
 	x.call.N = r.arrived

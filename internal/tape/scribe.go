@@ -24,7 +24,7 @@ type job struct {
 }
 
 func newScribe(w *store.Writer, warn func(string)) *scribe {
-	const backlog = 64
+	const backlog = 512 // 64 MiB of output; beyond that the agent waits
 	s := &scribe{jobs: make(chan job, backlog), done: make(chan struct{})}
 	write := func(change func(*store.Writer) error) {
 		if s.failure != nil {

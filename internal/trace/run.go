@@ -75,8 +75,8 @@ type Agent struct {
 type Wiring struct {
 	// Keys names the provider key variables that were set. Values are never kept.
 	Keys []string `json:"keys,omitempty"`
-	// Proxied names the providers that the agent reached by their real host
-	// name, through the proxy, and not through a base URL.
+	// Proxied names the base URLs that the agent was not given, so that it
+	// reached the real host names through the proxy.
 	Proxied []string `json:"proxied,omitempty"`
 }
 
