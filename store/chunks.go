@@ -49,14 +49,12 @@ type encoded struct {
 	data []byte
 }
 
-// prepare compresses c now, so that put need not, and reports whether it did.
-func (w *chunkWriter) prepare(c *chunk.Chunk, p *primer) bool {
-	if _, known := w.ids[c.Sum]; known || len(c.Data) > sliceSize {
-		return false
+// prepare compresses c now, so that put need not.
+func (w *chunkWriter) prepare(c *chunk.Chunk, p *primer) {
+	if len(c.Data) <= sliceSize {
+		e := w.compress(c.Data, p)
+		w.ready[c.Sum] = encoded{e.form, slices.Clone(e.data)}
 	}
-	e := w.compress(c.Data, p)
-	w.ready[c.Sum] = encoded{e.form, slices.Clone(e.data)}
-	return true
 }
 
 // put returns the id of c, storing it if it is new. p may be nil.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"database/sql"
+	"slices"
 	"time"
 
 	"github.com/playhead/playhead/internal/trace"
@@ -20,6 +21,9 @@ func (w *Writer) AddOutput(events []trace.Output) error {
 			blocks = append(blocks, w.chunks.encoder.EncodeAll(block, nil))
 			block, previous = block[:0], 0
 		}
+	}
+	if err := w.store.checkRoom(len(slices.Concat(blocks...))); err != nil {
+		return err
 	}
 	return w.store.write(func(tx *sql.Tx) error {
 		for _, block := range blocks {

@@ -28,6 +28,7 @@ func (s *Store) Remove(ids ...string) error {
 // remove needs the upkeep lock. While that is held no other process deletes
 // rows, so the numbers of new calls only grow.
 func (s *Store) remove(ids []string) error {
+	_ = s.emptyLog() // on a disk that is nearly full, that makes room for the rest
 	err := s.write(func(tx *sql.Tx) error {
 		for _, id := range ids {
 			if err := s.checkUnused(tx, id); err != nil {
@@ -78,7 +79,7 @@ func (s *Store) removeDeadLocks() {
 // batch at a time, so that live runs go on; as those may take up an unused
 // chunk at any moment, each batch first looks at their new calls.
 func (s *Store) sweep() error {
-	const batchSize = 1000
+	const batchSize = 500
 	c, err := takeCensus(s.db)
 	if err != nil {
 		return err
@@ -94,6 +95,7 @@ func (s *Store) sweep() error {
 		if err := s.write(func(tx *sql.Tx) error { return c.deleteUnused(tx, batch) }); err != nil {
 			return err
 		}
+		s.checkpoint()
 	}
 	return nil
 }
@@ -157,13 +159,18 @@ func (s *Store) shrink() error {
 	for free, before := 1, 0; free > 0 && free != before; {
 		before = free
 		// The pragma frees one page for each row that is read from it.
-		err := eachRow(s.db, func(*sql.Rows) error { return nil }, `PRAGMA incremental_vacuum(2000)`)
+		err := eachRow(s.db, func(*sql.Rows) error { return nil }, `PRAGMA incremental_vacuum(128)`)
 		if err = errors.Join(err, s.db.QueryRow(`PRAGMA freelist_count`).Scan(&free)); err != nil {
-			return err
+			return s.explain(err)
 		}
+		s.checkpoint()
 	}
 	return s.emptyLog()
 }
+
+// checkpoint moves what it can of the write-ahead log into the database, so that
+// the log starts over and does not grow. The log keeps the rest.
+func (s *Store) checkpoint() { _, _ = s.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`) }
 
 // emptyLog moves the write-ahead log into the database and truncates it. It
 // blocks writers while it waits for readers, so it does not wait long.

@@ -39,7 +39,7 @@ func Open(dir string) (*Store, error) {
 	}
 	s, err := open(dir)
 	if err != nil {
-		return nil, fmt.Errorf("open the store in %s: %w", dir, err)
+		return nil, fmt.Errorf("open the store in %s: %w", dir, (&Store{dir: dir}).explain(err))
 	}
 	return s, nil
 }
@@ -54,9 +54,9 @@ func open(dir string) (*Store, error) {
 			fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds()),
 			"synchronous(NORMAL)", // with WAL, safe against any crash but the machine's
 			"foreign_keys(ON)",
-			"secure_delete(ON)",
+			"secure_delete(FAST)", // pages that are freed whole are cut off the file instead
 			"trusted_schema(OFF)",
-			"wal_autocheckpoint(8000)", // a last resort; see Writer.checkpoint
+			"wal_autocheckpoint(8000)", // a last resort; see checkpointAside
 			"journal_size_limit(8388608)",
 		},
 	}
@@ -79,13 +79,13 @@ func (s *Store) Close() error { return s.db.Close() }
 func (s *Store) write(change func(*sql.Tx) error) error {
 	tx, err := s.db.BeginTx(context.Background(), nil)
 	if err != nil {
-		return err
+		return s.explain(err)
 	}
 	if err := change(tx); err != nil {
 		_ = tx.Rollback() // SQLite may have rolled back by itself; err is the cause
-		return err
+		return s.explain(err)
 	}
-	return tx.Commit()
+	return s.explain(tx.Commit())
 }
 
 // A querier is the database, or a transaction on it.

@@ -141,14 +141,29 @@ func (w *Writer) Update(run trace.Run) error {
 // makes [Writer.AddCall] quicker. It stores nothing.
 func (w *Writer) Expect(request chunk.Body) {
 	for _, list := range request.Lists {
-		p := w.primerFor(list)
-		// What is new is at the end.
-		for _, item := range slices.Backward(list.Items) {
-			if !w.chunks.prepare(item, p) {
-				break
-			}
+		for _, item := range w.newItems(list) {
+			w.chunks.prepare(item, w.primerFor(list))
 		}
 	}
+}
+
+// newItems returns the end of a list, back to the last item that this run has stored.
+func (w *Writer) newItems(list chunk.List) []*chunk.Chunk {
+	start := len(list.Items)
+	for start > 0 && w.chunks.ids[list.Items[start-1].Sum] == 0 {
+		start--
+	}
+	return list.Items[start:]
+}
+
+func (w *Writer) newBytes(request chunk.Body) int {
+	size := len(request.Outline.Data)
+	for _, list := range request.Lists {
+		for _, item := range w.newItems(list) {
+			size += len(item.Data)
+		}
+	}
+	return size
 }
 
 // primerFor returns the primer of turns for a list that has grown. One that is
@@ -162,6 +177,9 @@ func (w *Writer) primerFor(list chunk.List) *primer {
 
 // AddCall commits a call together with its bytes.
 func (w *Writer) AddCall(call trace.Call, request chunk.Request, response chunk.Response) error {
+	if err := w.store.checkRoom(w.newBytes(request.Body) + len(response.Body)); err != nil {
+		return err
+	}
 	t := w.totals
 	t.Add(call)
 	err := w.store.write(func(tx *sql.Tx) error {
@@ -183,20 +201,19 @@ func (w *Writer) AddCall(call trace.Call, request chunk.Request, response chunk.
 		return err
 	}
 	if w.totals = t; t.Calls%checkpointEvery == 0 {
-		w.checkpoint()
+		w.checkpointAside()
 	}
 	return nil
 }
 
 const checkpointEvery = 48 // calls
 
-// checkpoint moves the write-ahead log into the database. That waits for the
-// disk, so it is done aside, and not by a commit that an agent is waiting for.
-func (w *Writer) checkpoint() {
+// checkpointAside spares the commit that an agent is waiting for the wait for the disk.
+func (w *Writer) checkpointAside() {
 	if w.checkpointing.TryLock() {
 		go func() {
 			defer w.checkpointing.Unlock()
-			_, _ = w.store.db.Exec(`PRAGMA wal_checkpoint(PASSIVE)`) // the log keeps what this fails to move
+			w.store.checkpoint()
 		}()
 	}
 }

@@ -3,7 +3,9 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -91,4 +93,25 @@ func TestAStoreFromANewerPlayheadIsRefusedUntouched(t *testing.T) {
 		wantText(t, result.Stderr, "format 99", "upgrade playhead")
 	}
 	wantEqual(t, "the database", p.ReadFile(".playhead/playhead.db"), before)
+}
+
+func TestGCMakesRoomOnADiskThatRecordingFilled(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "unshare", "this needs Linux, and util-linux")
+	p := testkit.NewProject(t)
+	if exec.Command("unshare", "-Urm", "true").Run() != nil {
+		testkit.Unavailable(t, "user namespaces are closed, so there is no small disk to be had")
+	}
+	cmd := exec.Command("unshare", "-Urm", "sh", "-ec", `mkdir disk; mount -t tmpfs -o size=8m none disk; cd disk
+		for i in 1 2 3; do playhead record -- head -c 4000000 /dev/urandom | wc -c; done
+		playhead gc --max-size 200kB; du -sk .playhead
+		cat /dev/zero >rest || playhead runs || true`)
+	cmd.Dir, cmd.Env = p.Dir, p.Env
+	out, err := cmd.CombinedOutput()
+	wantEqual(t, "the error", err, nil)
+	wantEqual(t, "agents whose output was whole", strings.Count(string(out), "4000000\n"), 3)
+	wantText(t, string(out), "recording stopped: the disk is full", "playhead: deleted", "free a few megabytes")
+	if !regexp.MustCompile(`(?m)^1?\d\d\s+\.playhead`).Match(out) {
+		t.Errorf("the store is not small:\n%s", out)
+	}
 }

@@ -183,6 +183,7 @@ func TestDeclaredHostsAreRecordedAsToolCalls(t *testing.T) {
 
 	internet.Close()
 	local.Close()
+	p.WriteFile("playhead.toml", "") // the recording knows its hosts
 	wantEqual(t, "the replay", play(replayPuppet(t, p, "--strict")), live)
 	agent := replayPuppet(t, p)
 	wantEqual(t, "status for another query", agent.post("https://weather.invalid/a?city=Rome", "{}").StatusCode, http.StatusBadRequest)

@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/runner"
+	"github.com/playhead/playhead/internal/tape"
+	"github.com/playhead/playhead/internal/termtext"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/view"
 	"github.com/playhead/playhead/store"
@@ -70,7 +73,11 @@ func record(cmd *cobra.Command, spec runner.Spec) (result runner.Result, err err
 // explainRunError gives an error of the runner its exit code.
 func explainRunError(err error) error {
 	if failure, ok := errors.AsType[*runner.StartError](err); ok {
-		return withHint(exitError{failure.ExitCode(), err}, "check that it is installed, can be executed, and is on PATH")
+		hint := "check that it is installed, can be executed, and is on PATH"
+		if strings.ContainsAny(failure.Program, " =") {
+			hint = "no shell reads the command: leave its words apart, and use `sh -c` or `env NAME=value` where you need one"
+		}
+		return withHint(exitError{failure.ExitCode(), err}, hint)
 	}
 	if _, bad := errors.AsType[runner.SetupError](err); err == nil || bad {
 		return err
@@ -91,26 +98,37 @@ func summarizeRecording(result runner.Result) {
 	case result.ModelCalls == 0:
 		warnOfNoModelCall(result.Run)
 	default:
-		say("recorded %s: %s. Next: `playhead replay %[1]s` or `playhead dashboard`", result.ID, totals(result.Totals))
+		say("recorded %s: %s. Next: `playhead replay %[1]s` or `playhead dashboard`", result.ID, totals(result.Totals, result.Tally))
 	}
 }
 
 func warnOfNoModelCall(run trace.Run) {
 	causes := `
   - the agent ended before it asked a model anything, for want of a login or a prompt;
-  - its own settings name a provider's address, and it ignores the base URL and proxy variables;
+  - its own settings or a .env file name an address, which it prefers to playhead's;
   - it calls a gateway or a local model: declare that host under [[provider]] in playhead.toml.`
 	if len(run.Hosts) > 0 {
 		causes += "\n  It did connect to " + hostList(run.Hosts) + "."
 	}
+	if run.Totals.Calls > 0 {
+		causes += "\n  It did make " + view.Count(run.Totals.Calls, "call") + " of another kind, which `playhead show " + run.ID + "` lists."
+	}
 	say("warning: no model call was seen in run %s. The likely causes:%s", run.ID, causes)
 }
 
-func totals(t trace.Totals) string {
-	cost := view.Cost(t.Cost())
+func totals(t trace.Totals, tally tape.Tally) string {
+	calls, used, cost := view.Count(t.Calls, "call"), "tokens unknown", view.TotalCost(t)
+	if tally.Failed > 0 {
+		calls += fmt.Sprintf(" (%d failed)", tally.Failed)
+	}
+	if t.InputTokens > 0 {
+		used = fmt.Sprintf("%s tokens in, %s out", view.Tokens(t.InputTokens), view.TotalTokens(t.OutputTokens))
+	}
 	if t.Cost() == nil {
 		cost = "cost " + cost
 	}
-	return fmt.Sprintf("%s, %s tokens in, %s out, %s",
-		view.Count(t.Calls, "call"), view.Tokens(t.InputTokens), view.Tokens(t.OutputTokens), cost)
+	if len(tally.Unpriced) > 0 {
+		cost += " (price unknown: " + termtext.Line(strings.Join(tally.Unpriced, ", "), 80) + ")"
+	}
+	return calls + ", " + used + ", " + cost
 }

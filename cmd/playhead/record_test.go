@@ -241,7 +241,7 @@ func TestRecordPricesEachKindOfTokenOnce(t *testing.T) {
 		`{"choices":[],"usage":{"prompt_tokens":1000,"prompt_tokens_details":{"cached_tokens":900},"completion_tokens":10}}`)
 	wantEqual(t, "the cost so far", fmt.Sprintf("%.4f", *firstRun(t, p).Cost), "0.0058")
 	agent.post(messagesURL, `{"model":"unheard-of"}`, "Answer", `{"content":[],"usage":{"input_tokens":1,"output_tokens":1}}`)
-	agent.wantEnd(0, "cost unknown")
+	agent.wantEnd(0, "cost over $0.0058 (price unknown: unheard-of)")
 
 	run := shownRun(t, p, "last")
 	for _, call := range run.Calls[:2] {

@@ -29,7 +29,8 @@ func newReplayCommand() *cobra.Command {
 		Long: `Run a recording's command again, or CMD in its place, and answer each call from
 the recording. The provider is never called.
 
-The agent really runs its tools again, on your files as they are now.
+The agent really runs its tools again, on your files as they are now. What you
+typed or piped to it was not recorded, so give it that again.
 
 It exits 0 if the replay is identical or has drifted, and 1 if it has diverged.`,
 		Example: `  playhead replay last
@@ -58,6 +59,8 @@ It exits 0 if the replay is identical or has drifted, and 1 if it has diverged.`
 	}
 	cmd.Flags().StringVar(&spec.Name, "name", "", "give the replay a `NAME`")
 	cmd.Flags().BoolVar(&strict, "strict", false, "fail on drift too")
+	cmd.Flags().BoolVar(&spec.MayStray, "yes", false, "go ahead even if the agent would change the files of another checkout")
+	cmd.Flags().Bool("in-place", true, "run on your own files, as every replay does")
 	cmd.Flags().StringVar(&guard, "guard", "block", "what to do about a connection that has no recording: `warn|block`")
 	return cmd
 }
@@ -85,6 +88,9 @@ func replay(cmd *cobra.Command, spec runner.Spec, ref string) (result runner.Res
 	}
 	if spec, err = runner.ForReplay(spec, recording, here); err != nil {
 		return result, err
+	}
+	if spec.Dir != here {
+		say("replaying in %s, where it was recorded", spec.Dir)
 	}
 	if spec.Config, err = config.Load(project.Root(spec.Dir)); err != nil {
 		return result, err
@@ -114,7 +120,10 @@ func summarizeReplay(run trace.Run, strict bool) {
 		switch {
 		case len(hosts) == 0:
 		case blocked:
-			say("blocked, as the recording has nothing for them: %s (--guard warn lets them through)", hostList(hosts))
+			say("blocked, as the recording has nothing for them: %s", hostList(hosts))
+			if run.Verdict != trace.Identical {
+				say("if the agent needs them, declare them under [[http]] and record again, or give --guard warn")
+			}
 		default:
 			say("warning: reached with no recording: %s", hostList(hosts))
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -66,7 +67,7 @@ func TestReplayServesEqualRequestsInRecordedOrder(t *testing.T) {
 	agent := recordPuppet(t, p)
 	agent.ask("hi")
 	agent.ask("hi")
-	agent.wantEnd(0, "$0.0045")
+	agent.wantEnd(0, "2 calls (1 failed)", "$0.0045")
 	upstream.Close()
 
 	agent = replayPuppet(t, p)
@@ -160,7 +161,7 @@ func TestReplayReportsSideCallsAndIsNotDecidedByThem(t *testing.T) {
 	agent.post(messagesURL, withTools, asClaude...)
 	agent.post(messagesURL, withTools, asClaude...)
 	wantEqual(t, "housekeeping", agent.post("$ANTHROPIC_BASE_URL/api/event_logging", "{}", asClaude...).StatusCode, http.StatusNotFound)
-	agent.wantEnd(0, "side call 1 is not in the recording", "never made recorded side call 1", "identical")
+	agent.wantEnd(0, "side call 1, which decides nothing, is not in the recording", "never made recorded side call 1", "identical")
 }
 
 func TestReplayOfAMovedProjectNeedsNoKeyAndMasksItsPaths(t *testing.T) {
@@ -220,4 +221,26 @@ func TestReplayHasTheCallsOfAnAgentsChildren(t *testing.T) {
 	agent.post("$ANTHROPIC_BASE_URL/api/telemetry", "{}")
 	agent.wantEnd(0, "2 calls")
 	replayPuppet(t, p).wantEnd(1, "never made recorded calls 1, 2")
+}
+
+func TestReplayInACopyDoesNotReachIntoTheOriginal(t *testing.T) {
+	t.Parallel()
+	p, _ := withUpstream(t, func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `{"content":[{"type":"tool_use","name":"Write","input":{"path":"%s/a.txt"}}]}`, r.Header.Get("Folder"))
+	})
+	agent := recordPuppet(t, p)
+	agent.post(messagesURL, promptBody("write"), "Folder", p.Dir)
+	agent.wantEnd(0)
+
+	p.Setenv("PLAYHEAD_DIR", filepath.Join(p.Dir, ".playhead"))
+	inCopy := func(flags ...string) *exec.Cmd {
+		cmd := p.Command(append([]string{"replay", "last"}, flags...)...)
+		cmd.Dir = p.Home
+		return cmd
+	}
+	refused := inCopy()
+	words, _ := refused.CombinedOutput()
+	wantEqual(t, "exit code", refused.ProcessState.ExitCode(), 2)
+	wantText(t, string(words), "would change the files there", p.Dir)
+	wantEqual(t, "the folder with --yes", adoptPuppet(t, inCopy("--yes")).env["PWD"], p.Home)
 }

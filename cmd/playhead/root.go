@@ -1,7 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -36,6 +39,9 @@ func newRoot() *cobra.Command {
 }
 
 func usageError(cmd *cobra.Command, err error) error {
+	if number, ok := errors.AsType[*strconv.NumError](err); ok {
+		err = errors.New(strings.Replace(err.Error(), number.Error(), "that is no number which it takes", 1))
+	}
 	return withHint(err, fmt.Sprintf("usage: %s; see `%s --help`", cmd.UseLine(), cmd.CommandPath()))
 }
 

@@ -57,7 +57,7 @@ func printRuns(runs []trace.Run) error {
 		}
 		rows = append(rows, []string{
 			run.ID, cmp.Or(run.Name, "-"), string(run.Kind), run.Started.Format(time.DateOnly + " 15:04"), view.Outcome(run),
-			strconv.Itoa(run.Totals.Calls), view.Cost(run.Totals.Cost()), termtext.Flatten(what, 80),
+			strconv.Itoa(run.Totals.Calls), view.TotalCost(run.Totals), termtext.Flatten(what, 80),
 		})
 	}
 	return printTable(rows)

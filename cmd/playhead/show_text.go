@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/playhead/playhead/internal/tape"
 	"github.com/playhead/playhead/internal/termtext"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/view"
@@ -26,7 +27,7 @@ func printRun(run trace.Run, calls []view.Call) error {
 		{"run", run.ID}, {"name", run.Name}, {"replay of", run.Parent}, {"prompt", run.Title},
 		{"command", view.Command(run.Command)}, {"agent", run.Agent.Name + " " + run.Agent.Version + " " + run.Agent.Path},
 		{"folder", run.Workspace}, {"commit", commits}, {"started", started}, {"outcome", view.Outcome(run)},
-		{"total", totals(run.Totals)}, {"not recorded", hostList(run.Hosts)}, {"problem", run.Problem},
+		{"total", totals(run.Totals, tape.Tally{})}, {"not recorded", hostList(run.Hosts)}, {"problem", run.Problem},
 	}); err != nil {
 		return err
 	}
@@ -38,10 +39,10 @@ func printRun(run trace.Run, calls []view.Call) error {
 		return nil
 	}
 	fmt.Println()
-	rows := [][]string{{"CALL", "ROLE", "MODEL", "STATUS", "IN", "OUT", "COST", "ANSWER"}}
+	rows := [][]string{{"CALL", "KIND", "ROLE", "MODEL", "STATUS", "IN", "OUT", "COST", "ANSWER"}}
 	for _, c := range calls {
 		rows = append(rows, []string{
-			strconv.Itoa(c.N), string(c.Role), termtext.Shorten(orDash(c.Model), 40), callStatus(c),
+			strconv.Itoa(c.N), string(c.Kind), string(c.Role), termtext.Shorten(orDash(c.Model), 40), callStatus(c),
 			tokens(c.InputTokens), tokens(c.OutputTokens), callCost(c), termtext.Flatten(gist(c), 160),
 		})
 	}
@@ -143,5 +144,8 @@ func printBlock(speaker trace.Speaker, block trace.Block) {
 		body = "[" + cmp.Or(block.Name, string(block.Kind)) + "]"
 	}
 	fmt.Printf("\n%s:\n", termtext.Line(heading, 100))
-	printText("  ", body)
+	const longestBlock = 50_000
+	if printText("  ", termtext.Shorten(body, longestBlock)); len(body) > longestBlock {
+		fmt.Printf("  (%s in all; --request and --response give every byte)\n", view.Size(int64(len(body))))
+	}
 }

@@ -70,7 +70,7 @@ func TestAMistakeIsReportedWithItsLine(t *testing.T) {
 		"\ncolour = 1":             `:2: unknown key "colour"`,
 		"[[http]]\nhots = \"a.b\"": `:2: unknown key "http.hots"`,
 		"\n\n[[http]\n":            ":3: ",
-		"[[http]]\nhost = 5":       ":2: ",
+		"[[http]]\nhost = 5":       ":2: a TOML integer does not belong here",
 		"[[http]]\nhost = \"a.b\"\n\n[[http]]\nhost = \"a.b/c\"": `:4: http: "a.b/c" is no host`,
 		"[[http]]\nhost = \"*.com\"":                             "is no host",
 		"[[http]]\nhost = \"ftp://a.b\"":                         "is no host",

@@ -123,7 +123,11 @@ func describe(err error) error {
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ = syntax.Position()
 	}
-	return fmt.Errorf("%d: %s", line, strings.TrimPrefix(err.Error(), "toml: "))
+	message := strings.TrimPrefix(err.Error(), "toml: ")
+	if what, _, mismatch := strings.Cut(message, " into struct field "); mismatch {
+		message = "a " + strings.TrimPrefix(what, "cannot decode ") + " does not belong here: docs/config.md shows each key's form"
+	}
+	return fmt.Errorf("%d: %s", line, message)
 }
 
 // lineOf finds a top-level key, or the index'th table of that name.

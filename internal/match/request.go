@@ -71,6 +71,15 @@ func Read(call trace.Call, body chunk.Body) Request {
 	return r
 }
 
+// FormatOf returns the wire format of a call, or nil if it is only bytes.
+func FormatOf(call trace.Call) *provider.Format {
+	if call.Provider == "" {
+		return nil
+	}
+	path, _, _ := strings.Cut(call.Path, "?")
+	return provider.Identify(call.Method, path).Format
+}
+
 // History returns the elements of the conversation.
 func (r Request) History() []*chunk.Chunk {
 	if r.Format == nil {

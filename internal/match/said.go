@@ -19,7 +19,12 @@ type saying struct {
 }
 
 func (s saying) digest() chunk.Sum {
-	return sha256.Sum256([]byte(string(s.speaker) + ":" + s.text))
+	hash := sha256.New()
+	text := bufio.NewWriterSize(hash, 512) // it takes a string without copying it whole
+	_, _ = text.WriteString(string(s.speaker) + ":")
+	_, _ = text.WriteString(s.text)
+	_ = text.Flush()
+	return chunk.Sum(hash.Sum(nil))
 }
 
 // A reader reads elements under a set of rules, and remembers their digests.

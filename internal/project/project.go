@@ -23,6 +23,14 @@ func Root(dir string) string {
 	return repo.worktree
 }
 
+// Worktree returns the top of the checkout around dir, or else dir.
+func Worktree(dir string) string {
+	if repo, found := findRepository(dir); found {
+		return repo.worktree
+	}
+	return dir
+}
+
 // StoreDir returns the folder of the store that runs in dir belong to.
 func StoreDir(dir string) string {
 	if chosen := os.Getenv("PLAYHEAD_DIR"); filepath.IsAbs(chosen) {

@@ -41,6 +41,7 @@ type Spec struct {
 	Dir     string
 
 	Recording *trace.Run // the run to replay; nil for live answers
+	MayStray  bool       // the replay may go ahead where it would change another checkout
 	Block     bool       // refuse connections that would go unrecorded
 	MaxCost   float64    // in dollars; 0 for no budget
 }
@@ -48,7 +49,7 @@ type Spec struct {
 // A Result is a run that has ended.
 type Result struct {
 	trace.Run
-	ModelCalls int
+	tape.Tally
 }
 
 // A StartError means that the command could not be started.
@@ -93,10 +94,13 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	}
 	defer r.listener.Close()
 	if r.Recording != nil {
-		if r.playback, err = tape.NewPlayback(r.Store, *r.Recording, r.record.Agent, r.rules()); err != nil {
+		if r.playback, err = tape.NewPlayback(r.Store, *r.Recording, r.record, r.rules()); err != nil {
 			return Result{}, fmt.Errorf("run %s: %w", r.Recording.ID, err)
 		}
 		defer r.playback.Close()
+		if err := r.checkStrayWrites(); err != nil {
+			return Result{}, err
+		}
 	}
 	road, err := r.wire()
 	if err != nil {
@@ -182,6 +186,6 @@ func (r *run) execute(road sidecar.Config) (Result, error) {
 	r.noteDirectConnections(recorder)
 
 	var result Result
-	result.Run, result.ModelCalls = recorder.Finish(exitCode, project.Commit(r.Dir))
+	result.Run, result.Tally = recorder.Finish(exitCode, project.Commit(r.Dir))
 	return result, err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/playhead/playhead/internal/sidecar"
 	"github.com/playhead/playhead/internal/tape"
+	"github.com/playhead/playhead/internal/trace"
 )
 
 // wire sets the agent's arguments and environment so that all its roads lead
@@ -18,6 +19,7 @@ func (r *run) wire() (road sidecar.Config, err error) {
 	l.Sidecar = "http://" + r.listener.Addr().String() + "/" + r.token
 	r.agent.ApplySettings(l)
 
+	r.record.Wiring.Declared = r.declared()
 	road = sidecar.Config{Token: r.token, Hosts: r.hosts(), Offline: r.playback != nil}
 	allHosts := append(sidecar.ProviderHosts(), road.Hosts...)
 	if road.Authority, err = sidecar.NewAuthority(allHosts); err != nil {
@@ -47,10 +49,24 @@ func (r *run) wire() (road sidecar.Config, err error) {
 	return road, nil
 }
 
+// declared returns the settings' hosts. A replay has its recording's first: to
+// lose one would be to send its calls again for real.
+func (r *run) declared() (all []trace.Declared) {
+	if r.Recording != nil {
+		all = slices.Clone(r.Recording.Wiring.Declared)
+	}
+	for _, host := range r.Config.Hosts {
+		if !slices.Contains(all, trace.Declared(host)) {
+			all = append(all, trace.Declared(host))
+		}
+	}
+	return all
+}
+
 // hosts returns the hosts whose traffic is read, besides the providers'.
 func (r *run) hosts() []sidecar.Host {
 	var hosts []sidecar.Host
-	for _, declared := range r.Config.Hosts {
+	for _, declared := range r.record.Wiring.Declared {
 		hosts = append(hosts, sidecar.Host(declared))
 	}
 	if r.playback != nil {

@@ -126,7 +126,11 @@ func (s *Set) query(raw string, foreign bool) string {
 	for pair := range strings.SplitSeq(raw, "&") {
 		name, text, _ := strings.Cut(pair, "=")
 		text = unescape(text)
-		switch strings.ToLower(unescape(name)) {
+		lower := strings.ToLower(unescape(name))
+		if foreign && (lower == "appid" || hasAnySuffix(lower, "key", "token", "secret")) {
+			lower = "key"
+		}
+		switch lower {
 		case "key", "token":
 			if foreign {
 				kept = append(kept, name+"="+s.digest(text))

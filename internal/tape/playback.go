@@ -30,8 +30,8 @@ type Playback struct {
 	closed  bool
 }
 
-// NewPlayback prepares a recording to be replayed by the given agent.
-func NewPlayback(st *store.Store, recording trace.Run, now trace.Agent, rules match.Rules) (*Playback, error) {
+// NewPlayback prepares a recording to be replayed by the run now.
+func NewPlayback(st *store.Store, recording trace.Run, now trace.Run, rules match.Rules) (*Playback, error) {
 	calls, err := st.Calls(recording.ID)
 	if err != nil {
 		return nil, err
@@ -77,6 +77,25 @@ func (p *Playback) Close() error {
 // Uses reports whether the recording has a call to the provider.
 func (p *Playback) Uses(provider string) bool {
 	return slices.ContainsFunc(p.calls, func(c trace.Call) bool { return c.Provider == provider })
+}
+
+// FirstToolUseWith returns the first call whose answer has text among a tool's
+// arguments, or 0.
+func (p *Playback) FirstToolUseWith(text string) (int, error) {
+	for _, call := range p.calls {
+		format := match.FormatOf(call)
+		if format == nil {
+			continue
+		}
+		response, err := p.reader.Response(call.N)
+		if err != nil {
+			return 0, err
+		}
+		if slices.ContainsFunc(format.Answer(response.Body).Blocks, func(b trace.Block) bool { return bytes.Contains(b.Input, []byte(text)) }) {
+			return call.N, nil
+		}
+	}
+	return 0, nil
 }
 
 func (p *Playback) answer(x *exchange) (*http.Response, error) {

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -50,11 +51,11 @@ type Recorder struct {
 	injections match.Rules
 	lineage    *match.Lineage // the scribe's
 
-	mu         sync.Mutex
-	run        trace.Run
-	arrived    int
-	modelCalls int
-	unpriced   *string // a model that answered, and has no price
+	mu      sync.Mutex
+	run     trace.Run
+	arrived int
+	tally   Tally
+	command []string // as it was last stored
 }
 
 // NewRecorder starts recording.
@@ -65,6 +66,7 @@ func NewRecorder(config Config) *Recorder {
 		splitter:   chunk.NewSplitter(config.Secrets.Mask),
 		scribe:     newScribe(config.Writer, config.Warn),
 		run:        config.Run,
+		command:    config.Run.Command,
 		injections: agent.Injections(),
 	}
 	r.lineage = match.NewLineage(r.injections)
@@ -144,7 +146,7 @@ func (r *Recorder) admitCall(x *exchange, costsMoney bool) *http.Response {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if reason := r.overBudget(); costsMoney && reason != "" {
+	if reason := r.tally.overBudget(r.config.MaxCost, r.run.Totals.KnownCost); costsMoney && reason != "" {
 		r.run.Problem = reason
 		r.config.Stop()
 		return x.refuse(reason)
@@ -154,19 +156,6 @@ func (r *Recorder) admitCall(x *exchange, costsMoney bool) *http.Response {
 	return nil
 }
 
-func (r *Recorder) overBudget() string {
-	budget, spent := r.config.MaxCost, r.run.Totals.KnownCost
-	switch {
-	case budget == 0:
-	case spent >= budget:
-		return fmt.Sprintf("stopped the run at its budget: $%.4g spent of $%g", spent, budget)
-	case r.unpriced != nil:
-		return fmt.Sprintf("stopped the run, since its budget cannot be kept: the cost of %q is unknown. "+
-			"Give its price under [[price]] in playhead.toml, and have streams report their usage", *r.unpriced)
-	}
-	return ""
-}
-
 // count adds a call to the run. It returns the run, and whether the call has
 // told more about it than its totals.
 func (r *Recorder) count(call trace.Call, x *exchange) (trace.Run, bool) {
@@ -174,20 +163,17 @@ func (r *Recorder) count(call trace.Call, x *exchange) (trace.Run, bool) {
 	defer r.mu.Unlock()
 	before := r.run
 	r.run.Totals.Add(call)
-	if call.Kind == trace.ModelCall {
-		r.modelCalls++
-	}
-	if r.run.Totals.Unpriced > before.Totals.Unpriced {
-		r.unpriced = &call.Model
+	if warning := r.tally.add(call); warning != "" && r.config.MaxCost > 0 {
+		r.config.Warn(warning)
 	}
 	if r.run.Title == "" && call.Role == trace.Main {
 		r.run.Title = r.title(x.read)
 	}
 	r.run.Agent.Name = cmp.Or(r.run.Agent.Name, x.sender.Name) // a script may have started a known agent
-	if r.run.Title == before.Title && r.run.Agent == before.Agent {
-		return r.run, false
-	}
-	return r.masked(r.run), true
+	run := r.masked(r.run)
+	changed := r.run.Title != before.Title || r.run.Agent != before.Agent || !slices.Equal(run.Command, r.command)
+	r.command = run.Command
+	return run, changed
 }
 
 // masked hides the credentials that have been learnt since the run began.
@@ -200,9 +186,8 @@ func (r *Recorder) masked(run trace.Run) trace.Run {
 // Output records what the agent wrote.
 func (r *Recorder) Output(stream trace.Stream, data []byte) { r.output.add(stream, data) }
 
-// Finish stores the run's end, once the agent and the sidecar have stopped. It
-// returns the run, and the number of its model calls.
-func (r *Recorder) Finish(exitCode int, endCommit string) (trace.Run, int) {
+// Finish stores the run's end, once the agent and the sidecar have stopped.
+func (r *Recorder) Finish(exitCode int, endCommit string) (trace.Run, Tally) {
 	r.output.close()
 	failure := r.scribe.close()
 	r.mu.Lock()
@@ -218,7 +203,7 @@ func (r *Recorder) Finish(exitCode int, endCommit string) (trace.Run, int) {
 	if err := r.config.Writer.Update(run); err != nil && failure == nil {
 		run.Status, run.Problem = trace.Interrupted, stoppedRecording(err)
 	}
-	return run, r.modelCalls
+	return run, r.tally
 }
 
 func origin(request *sidecar.Request) string {

@@ -1,6 +1,7 @@
 package tape
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -15,21 +16,27 @@ const maxFindings = 20
 
 // A report gathers how a replay differs from its recording.
 type report struct {
-	versionChange string
+	causes []string // what has changed since the recording, and may explain the rest
 	// sideDecides is set for a recording with nothing but side calls, which any
 	// replay would otherwise pass.
 	sideDecides bool
 
 	verdict          trace.Verdict
-	grave, remaining []string // findings that make the replay diverge, and the others
+	grave, remaining []string // misses and whatever makes the replay diverge, and the others
 }
 
-func newReport(recording trace.Run, calls []trace.Call, now trace.Agent) report {
+func newReport(recording trace.Run, calls []trace.Call, replay trace.Run) report {
 	r := report{verdict: trace.Identical}
 	r.sideDecides = !slices.ContainsFunc(calls, func(c trace.Call) bool { return c.Role != trace.Side })
-	if was := recording.Agent; was.Version != "" && now.Version != "" && was.Version != now.Version {
-		r.versionChange = fmt.Sprintf("the agent's version has changed: the recording is of %s %s, and this is %s %s",
-			was.Name, was.Version, now.Name, now.Version)
+	if was, now := recording.Agent, replay.Agent; was.Version != "" && now.Version != "" && was.Version != now.Version {
+		r.causes = append(r.causes, fmt.Sprintf("the agent's version has changed: the recording is of %s %s, and this is %s %s",
+			was.Name, was.Version, now.Name, now.Version))
+	}
+	if was, now := recording.StartCommit, replay.StartCommit; was != "" && now != "" && was != now {
+		r.causes = append(r.causes, fmt.Sprintf("the recording started at commit %.12s, and this replay at %.12s", was, now))
+	}
+	if recording.Status == trace.Interrupted || recording.Problem != "" {
+		r.causes = append(r.causes, "the recording ends early: "+cmp.Or(recording.Problem, "playhead was killed"))
 	}
 	return r
 }
@@ -59,8 +66,12 @@ func (r *report) note(call trace.Call, result match.Result) string {
 	for _, d := range result.Differences {
 		finding += fmt.Sprintf("\n  in %s\n    recorded: %s\n    now:      %s", d.Place, d.Recorded, d.Now)
 	}
-	r.add(finding, result.Match == trace.Miss && r.decides(call))
-	return strings.TrimPrefix(r.versionChange+"\n"+finding, "\n")
+	if result.Match == trace.Miss && !r.decides(call) {
+		r.grave = append(r.grave, finding) // no verdict follows, but a miss that does may
+	} else {
+		r.add(finding, result.Match == trace.Miss)
+	}
+	return strings.Join(append(slices.Clone(r.causes), finding), "\n")
 }
 
 func (r *report) unreadable(call trace.Call, err error) string {
@@ -79,7 +90,7 @@ func (r *report) add(finding string, grave bool) {
 
 func label(call trace.Call) string {
 	if call.Role == trace.Side {
-		return fmt.Sprintf("side call %d", call.N)
+		return fmt.Sprintf("side call %d, which decides nothing,", call.N)
 	}
 	return fmt.Sprintf("call %d", call.N)
 }
@@ -103,8 +114,8 @@ func (r *report) conclude(unused []trace.Call, recordedExit *int, exit int) (tra
 	if extra := len(findings) - maxFindings; extra > 0 {
 		findings = append(findings[:maxFindings], fmt.Sprintf("and %d more", extra))
 	}
-	if r.versionChange != "" && len(findings) > 0 {
-		findings = slices.Insert(findings, 0, r.versionChange)
+	if len(findings) > 0 {
+		findings = slices.Concat(r.causes, findings)
 	}
 	return r.verdict, findings
 }

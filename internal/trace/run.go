@@ -78,6 +78,16 @@ type Wiring struct {
 	// Proxied names the base URLs that the agent was not given, so that it
 	// reached the real host names through the proxy.
 	Proxied []string `json:"proxied,omitempty"`
+	// Declared is the hosts that the settings had the sidecar read.
+	Declared []Declared `json:"declared,omitempty"`
+}
+
+// Declared is an origin whose calls are recorded because the settings say so.
+type Declared struct {
+	Scheme   string `json:"scheme"`
+	Pattern  string `json:"host"`
+	Port     string `json:"port"`
+	Provider string `json:"format,omitempty"` // empty for tool calls
 }
 
 // A Host is a destination whose traffic was not recorded.

@@ -42,10 +42,11 @@ type Run struct {
 	Hosts       []trace.Host `json:"hosts"`
 
 	CallCount    int      `json:"call_count"`
-	InputTokens  int64    `json:"input_tokens"`
-	CachedTokens int64    `json:"cached_tokens"`
-	OutputTokens int64    `json:"output_tokens"`
+	InputTokens  *int64   `json:"input_tokens"`
+	CachedTokens *int64   `json:"cached_tokens"`
+	OutputTokens *int64   `json:"output_tokens"`
 	Cost         *float64 `json:"cost_usd"`
+	KnownCost    float64  `json:"known_cost_usd"`
 }
 
 // A Detail is a run with its calls.
@@ -104,7 +105,10 @@ func Summary(r trace.Run) Run {
 		Verdict: orNull(r.Verdict), Findings: orEmpty(r.Findings), Problem: orNull(r.Problem),
 		Workspace: r.Workspace, StartCommit: orNull(r.StartCommit), EndCommit: orNull(r.EndCommit), Hosts: orEmpty(r.Hosts),
 		CallCount: r.Totals.Calls, Cost: r.Totals.Cost(),
-		InputTokens: r.Totals.InputTokens, CachedTokens: r.Totals.CachedTokens, OutputTokens: r.Totals.OutputTokens,
+		KnownCost: r.Totals.KnownCost, InputTokens: orNull(r.Totals.InputTokens), OutputTokens: orNull(r.Totals.OutputTokens),
+	}
+	if run.InputTokens != nil {
+		run.CachedTokens = &r.Totals.CachedTokens
 	}
 	run.Agent.Name, run.Agent.Path, run.Agent.Version = orNull(r.Agent.Name), r.Agent.Path, orNull(r.Agent.Version)
 	if !r.Ended.IsZero() {

@@ -2,11 +2,9 @@ package view
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/playhead/playhead/internal/agent"
 	"github.com/playhead/playhead/internal/match"
-	"github.com/playhead/playhead/internal/provider"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/store"
 )
@@ -65,9 +63,8 @@ func newTurns(call trace.Call, request match.Request, injections *match.Rules) [
 }
 
 func readAnswer(reader *store.Reader, call trace.Call) (trace.Answer, error) {
-	path, _, _ := strings.Cut(call.Path, "?")
-	format := provider.Identify(call.Method, path).Format
-	if format == nil || call.Kind == trace.ToolCall {
+	format := match.FormatOf(call)
+	if format == nil {
 		return trace.Answer{}, nil
 	}
 	response, err := reader.Response(call.N)

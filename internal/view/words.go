@@ -24,6 +24,22 @@ func Cost(dollars *float64) string {
 	return fmt.Sprintf("$%.2f", *dollars)
 }
 
+// TotalCost returns a run's cost, or as much of it as is known.
+func TotalCost(t trace.Totals) string {
+	if t.Cost() == nil && t.KnownCost > 0 {
+		return "over " + Cost(&t.KnownCost)
+	}
+	return Cost(t.Cost())
+}
+
+// TotalTokens returns a run's count of tokens, which is 0 only if none were reported.
+func TotalTokens(n int64) string {
+	if n == 0 {
+		return "-"
+	}
+	return Tokens(n)
+}
+
 // Tokens returns a count such as 950, 12.3k or 1.2M.
 func Tokens(n int64) string { return scaled(n, "", "k", "M", "G") }
 
