@@ -9,6 +9,7 @@ package chunk
 import (
 	"crypto/sha256"
 	"slices"
+	"unsafe"
 
 	"github.com/tidwall/gjson"
 )
@@ -26,6 +27,10 @@ type Chunk struct {
 func Of(data []byte) *Chunk {
 	return &Chunk{Sum: sha256.Sum256(data), Data: data}
 }
+
+// Text returns the data as a string, without a copy: an element can be most of
+// a very large request.
+func (c *Chunk) Text() string { return unsafe.String(unsafe.SliceData(c.Data), len(c.Data)) }
 
 // A Body is a request in pieces.
 type Body struct {

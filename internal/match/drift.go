@@ -70,10 +70,10 @@ func (r *reader) firstDifference(was, now part, i int) Difference {
 		place = join(place, strconv.Itoa(i))
 	}
 	if i >= len(was.items) {
-		return contrast(place, leaf{}, leaf{value: string(now.items[i].Data)})
+		return contrast(place, leaf{}, leaf{value: now.items[i].Text()})
 	}
 	if i >= len(now.items) {
-		return contrast(place, leaf{value: string(was.items[i].Data)}, leaf{})
+		return contrast(place, leaf{value: was.items[i].Text()}, leaf{})
 	}
 	before, after := r.leaves(was, i), r.leaves(now, i)
 	same := sharedStart(before, after)
@@ -101,7 +101,7 @@ func (r *reader) firstDifference(was, now part, i int) Difference {
 // leaves lists an element's first leaves, which are enough to explain with.
 func (r *reader) leaves(p part, i int) (leaves []leaf) {
 	const most = 100_000
-	r.rules.walk(p, p.items[i].Data, func(l leaf) {
+	r.rules.walk(p, p.items[i].Text(), func(l leaf) {
 		if len(leaves) < most {
 			leaves = append(leaves, l)
 		}
@@ -112,7 +112,7 @@ func (r *reader) leaves(p part, i int) (leaves []leaf) {
 // contrast shows two values from a little before where they part.
 func contrast(place string, was, now leaf) Difference {
 	const lead, width = 30, 110
-	from := max(0, sharedStart([]byte(was.value), []byte(now.value))-lead)
+	from := max(0, sharedText(was.value, now.value)-lead)
 	show := func(l leaf) string {
 		switch {
 		case l.isText:
@@ -123,6 +123,14 @@ func contrast(place string, was, now leaf) Difference {
 		return excerpt(l.value, from, width)
 	}
 	return Difference{place, show(was), show(now)}
+}
+
+func sharedText(a, b string) int {
+	n := 0
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return n
 }
 
 // excerpt cuts about width bytes out of text, between characters.

@@ -56,7 +56,7 @@ func (r *reader) digest(p part, item *chunk.Chunk) chunk.Sum {
 	if !known {
 		hash := sha256.New()
 		r.text.Reset(hash)
-		r.rules.walk(p, item.Data, func(l leaf) {
+		r.rules.walk(p, item.Text(), func(l leaf) {
 			fmt.Fprintf(r.text, "%q %t %d ", l.path, l.isText, len(l.value))
 			_, _ = r.text.WriteString(l.value) // a hash takes all
 		})

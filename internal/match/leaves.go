@@ -1,7 +1,6 @@
 package match
 
 import (
-	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,23 +25,23 @@ type flattener struct {
 	visit func(leaf)
 }
 
-func (r *Rules) walk(p part, data []byte, visit func(leaf)) {
-	if !gjson.ValidBytes(data) {
-		visit(leaf{value: r.mask(string(withoutBoundary(data))), isText: true})
+func (r *Rules) walk(p part, data string, visit func(leaf)) {
+	if !gjson.Valid(data) {
+		visit(leaf{value: r.mask(withoutBoundary(data)), isText: true})
 		return
 	}
 	f := flattener{p, r, visit}
-	f.value(gjson.ParseBytes(data), "", "", 0)
+	f.value(gjson.Parse(data), "", "", 0)
 }
 
 // withoutBoundary drops the random separator of a multipart body.
-func withoutBoundary(data []byte) []byte {
+func withoutBoundary(data string) string {
 	const longestBoundary = 72
-	boundary, _, found := bytes.Cut(data[:min(len(data), longestBoundary+2)], []byte("\r\n"))
-	if !found || len(boundary) <= 2 || !bytes.HasPrefix(boundary, []byte("--")) {
+	boundary, _, found := strings.Cut(data[:min(len(data), longestBoundary+2)], "\r\n")
+	if !found || len(boundary) <= 2 || !strings.HasPrefix(boundary, "--") {
 		return data
 	}
-	return bytes.ReplaceAll(data, boundary, []byte("--"))
+	return strings.ReplaceAll(data, boundary, "--")
 }
 
 // value visits the leaves of v. shape is path with # for each index.

@@ -107,7 +107,7 @@ func (r Request) System() trace.Turn {
 		fields = append(fields, field+".parts", field)
 	}
 	for _, element := range r.Body.Items(fields) {
-		value := gjson.ParseBytes(element.Data)
+		value := gjson.Parse(element.Text())
 		if text := cmp.Or(value.Str, value.Get("text").Str); text != "" {
 			turn.Blocks = append(turn.Blocks, trace.Block{Kind: trace.Text, Text: text})
 		}

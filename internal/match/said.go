@@ -87,7 +87,7 @@ func (r *reader) conversation(request Request) []chunk.Sum {
 func (r *reader) saidIn(format *provider.Format, element *chunk.Chunk) []chunk.Sum {
 	digests, known := r.said[element.Sum]
 	if !known {
-		for _, s := range r.sayings(format.Turn(element.Data)) {
+		for _, s := range r.sayings(format.Turn(element.Text())) {
 			digests = append(digests, s.digest())
 		}
 		r.said[element.Sum] = digests
@@ -100,7 +100,7 @@ func (r *reader) saying(request Request, index int) (saying, bool) {
 	for _, element := range request.History() {
 		count := len(r.saidIn(request.Format, element))
 		if index < count {
-			return r.sayings(request.Format.Turn(element.Data))[index], true
+			return r.sayings(request.Format.Turn(element.Text()))[index], true
 		}
 		index -= count
 	}

@@ -60,8 +60,8 @@ func (f *Format) Head(request []byte) Head {
 //
 // Clients re-encode what they send back, so Turn and [Format.Answer] both
 // leave out empty texts, and give JSON in one spelling: compact, keys sorted.
-func (f *Format) Turn(element []byte) trace.Turn {
-	turn := gjson.ParseBytes(element)
+func (f *Format) Turn(element string) trace.Turn {
+	turn := gjson.Parse(element)
 	if !turn.IsObject() {
 		return trace.Turn{Speaker: trace.User, Blocks: textBlock(turn.Str)}
 	}

@@ -27,7 +27,7 @@ func FuzzTurn(f *testing.F) {
 	f.Fuzz(func(t *testing.T, element []byte) {
 		for _, format := range formats {
 			format.Head(element)
-			checkInputs(t, format.Turn(element).Blocks)
+			checkInputs(t, format.Turn(string(element)).Blocks)
 		}
 	})
 }

@@ -14,7 +14,7 @@ const titleWidth = 120
 // the first one belongs to an earlier run.
 func (r *Recorder) title(request match.Request) string {
 	for _, element := range slices.Backward(request.History()) {
-		_, turn := r.injections.Separate(request.Format.Turn(element.Data))
+		_, turn := r.injections.Separate(request.Format.Turn(element.Text()))
 		for _, block := range slices.Backward(turn.Blocks) {
 			if turn.Speaker == trace.User && block.Kind == trace.Text {
 				return termtext.Flatten(block.Text, titleWidth)

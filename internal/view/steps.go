@@ -48,7 +48,7 @@ func newTurns(call trace.Call, request match.Request, injections *match.Rules) [
 		turns = append(turns, system)
 	}
 	for _, element := range history[min(max(call.OldTurns, 0), len(history)):] {
-		injected, own := injections.Separate(request.Format.Turn(element.Data))
+		injected, own := injections.Separate(request.Format.Turn(element.Text()))
 		// The followed call's answer comes back first, and has been shown.
 		if echo = echo && own.Speaker == trace.Assistant; echo {
 			continue
