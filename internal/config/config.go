@@ -23,6 +23,18 @@ type Config struct {
 	Hosts        []Host           // from [[provider]] and [[http]]
 	Prices       []price.Override // the project's first
 	StallTimeout time.Duration
+	Sandbox      Sandbox
+
+	// Project is the part of the above that came from the project's file, which
+	// a clone or an agent may have written. Both are from one reading of it.
+	Project Part
+}
+
+// A Part is what one file adds to the settings.
+type Part struct {
+	Hosts   []Host
+	Prices  []price.Override
+	Sandbox Sandbox
 }
 
 // A Host is an origin whose calls are recorded.
@@ -34,22 +46,31 @@ type Host struct {
 // Load reads the settings that apply to the project at root.
 func Load(root string) (Config, error) {
 	config := Config{StallTimeout: 10 * time.Minute}
-	paths := []string{filepath.Join(root, ProjectFile)}
 	if dir := UserDir(); dir != "" {
-		paths = []string{filepath.Join(dir, "config.toml"), paths[0]}
-	}
-	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		} else if err != nil {
+		if _, err := config.addFile(filepath.Join(dir, "config.toml"), root); err != nil {
 			return Config{}, err
 		}
-		if err := config.add(text); err != nil {
-			return Config{}, fmt.Errorf("%s:%w", path, err)
-		}
 	}
-	return config, nil
+	part, err := config.addFile(filepath.Join(root, ProjectFile), root)
+	config.Project = part
+	return config, err
+}
+
+func (c *Config) addFile(path, root string) (Part, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return Part{}, fmt.Errorf("%s is not a regular file", path) // reading a pipe would never return
+	}
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Part{}, nil
+	} else if err != nil {
+		return Part{}, err
+	}
+	part, err := c.add(text, root)
+	if err != nil {
+		return Part{}, fmt.Errorf("%s:%w", path, err)
+	}
+	return part, nil
 }
 
 // UserDir returns the folder of the user's own settings, or "" without a home.

@@ -26,7 +26,8 @@ type file struct {
 		Host   string `toml:"host"`
 		Format string `toml:"format"`
 	} `toml:"provider"`
-	Price []priceEntry `toml:"price"`
+	Price   []priceEntry `toml:"price"`
+	Sandbox sandboxTable `toml:"sandbox"`
 }
 
 type priceEntry struct {
@@ -37,15 +38,15 @@ type priceEntry struct {
 	CacheWrite *float64 `toml:"cache_write"`
 }
 
-// add merges one file in. Its errors start with a line number.
-func (c *Config) add(text []byte) error {
+// add merges one file in, and returns what it added. Its errors start with a line number.
+func (c *Config) add(text []byte, root string) (Part, error) {
 	text = asUTF8(text)
 	var f file
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&f); err != nil {
-		return describe(err)
+		return Part{}, describe(err)
 	}
-	wrong := func(key string, index int, err error) error {
-		return fmt.Errorf("%d: %s: %w", lineOf(text, key, index), key, err)
+	wrong := func(key string, index int, err error) (Part, error) {
+		return Part{}, fmt.Errorf("%d: %s: %w", lineOf(text, key, index), key, err)
 	}
 	if f.StallTimeout != "" {
 		timeout, err := time.ParseDuration(f.StallTimeout)
@@ -78,8 +79,13 @@ func (c *Config) add(text []byte) error {
 			Model: entry.Model, Input: *entry.Input, Output: *entry.Output, CacheRead: entry.CacheRead, CacheWrite: entry.CacheWrite,
 		})
 	}
+	sandbox, key, err := f.Sandbox.parse(root)
+	if err != nil {
+		return wrong("sandbox."+key, 0, err)
+	}
 	c.Hosts, c.Prices = slices.Concat(hosts, c.Hosts), slices.Concat(prices, c.Prices)
-	return nil
+	c.Sandbox.add(sandbox)
+	return Part{hosts, prices, sandbox}, nil
 }
 
 func (p priceEntry) check() error {
@@ -126,15 +132,28 @@ func describe(err error) error {
 	return fmt.Errorf("%d: %s", line, strings.TrimPrefix(err.Error(), "toml: "))
 }
 
-// lineOf finds a top-level key, or the index'th table of that name.
+// lineOf finds a dotted key, or the index'th table of that name. For a key in an
+// inline table it finds the table.
 func lineOf(text []byte, key string, index int) int {
 	var parser unstable.Parser
 	parser.Reset(text)
-	line := 1
+	line, table := 1, ""
 	for parser.NextExpression() && index >= 0 {
-		keys := parser.Expression().Key()
-		if keys.Next() && strings.EqualFold(string(keys.Node().Data), key) {
-			line = parser.Shape(keys.Node().Raw).Start.Line
+		expression := parser.Expression()
+		name, at := "", 0
+		for keys := expression.Key(); keys.Next(); {
+			name += strings.ToLower(string(keys.Node().Data)) + "."
+			at = parser.Shape(keys.Node().Raw).Start.Line
+		}
+		if expression.Kind == unstable.KeyValue {
+			name = table + name
+		} else {
+			table = name
+		}
+		if strings.HasPrefix(key+".", name) {
+			line = at
+		}
+		if name == key+"." {
 			index--
 		}
 	}
