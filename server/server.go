@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/playhead/playhead/internal/project"
+	"github.com/playhead/playhead/internal/trust"
 	"github.com/playhead/playhead/store"
 )
 
@@ -41,7 +42,7 @@ func Listen(dir string, port int) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	st, err := store.Open(project.StoreDir(dir))
+	st, err := trust.OpenStore(project.StoreDir(dir))
 	if err != nil {
 		listener.Close()
 		return nil, err

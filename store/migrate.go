@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"strings"
 
 	"github.com/playhead/playhead/internal/filelock"
 )
@@ -34,6 +35,10 @@ func (s *Store) migrate() error {
 		return err
 	}
 	if format == 0 {
+		// A file that came with anything in it is not of our making.
+		if err := s.db.QueryRow(`SELECT count(*) = 0 FROM sqlite_schema`).Scan(&s.created); err != nil {
+			return err
+		}
 		if _, err := s.db.Exec(`PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL`); err != nil {
 			return err
 		}
@@ -64,7 +69,7 @@ func (s *Store) upgrade(file string, to int) error {
 		return err
 	}
 	return s.write(func(tx *sql.Tx) error {
-		_, err := tx.Exec(fmt.Sprintf("%s\nPRAGMA user_version = %d;", script, to))
+		_, err := tx.Exec(fmt.Sprintf("%s\nPRAGMA user_version = %d;", strings.ReplaceAll(string(script), idMarker, newStoreID()), to))
 		return err
 	})
 }

@@ -112,9 +112,10 @@ func (s *Store) selectRuns(clause string, args ...any) ([]trace.Run, error) {
 
 func (s *Store) queryRuns(clause string, args ...any) ([]trace.Run, error) {
 	var runs []trace.Run
+	imported := s.foreign != nil && s.foreign()
 	err := eachRow(s.db, func(rows *sql.Rows) error {
 		var (
-			r       trace.Run
+			r       = trace.Run{Imported: imported}
 			started int64
 			ended   *int64
 			text    []byte

@@ -27,8 +27,10 @@ const busyTimeout = time.Minute
 
 // A Store is one project's recordings. It is safe for concurrent use.
 type Store struct {
-	dir string
-	db  *sql.DB
+	dir     string
+	db      *sql.DB
+	created bool
+	foreign func() bool
 }
 
 // Open opens the store in dir, creating or upgrading it if need be.

@@ -30,6 +30,9 @@ The first line of output is the link. Keep it to yourself: whoever has it can
 read every recording and run its commands again.`,
 		Args: wantArgs(0, 0, ""),
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := requirePerson(); err != nil {
+				return err
+			}
 			here, err := os.Getwd()
 			if err != nil {
 				return fmt.Errorf("find the current folder: %w", err)

@@ -15,7 +15,7 @@ var layers = []string{
 	"store",
 	"internal/secret", "internal/provider", "internal/price", "internal/project", "internal/config", "internal/match",
 	"internal/sidecar", "internal/agent", "internal/tape", "sdk", "internal/capture", "internal/tty", "pty", "internal/supervisor",
-	"internal/runner",
+	"internal/trust", "internal/runner",
 	"internal/view", "internal/action", "csp", "static", "ui", "server", "internal/scripted", "internal/demo",
 	"cmd/playhead",
 	"internal/testkit", "internal/bench",

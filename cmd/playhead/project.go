@@ -7,6 +7,7 @@ import (
 
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/internal/trust"
 	"github.com/playhead/playhead/store"
 )
 
@@ -31,7 +32,7 @@ func openStore() (*store.Store, error) {
 	if !store.Exists(dir) {
 		return nil, withHint(errNoStore, "runs are kept with the project that they were recorded in; start one with `playhead record -- claude`")
 	}
-	return store.Open(dir)
+	return trust.OpenStore(dir)
 }
 
 // findRun resolves a RUN argument.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/runner"
 	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/internal/trust"
 	"github.com/playhead/playhead/internal/view"
 	"github.com/playhead/playhead/store"
 )
@@ -54,10 +54,10 @@ func record(cmd *cobra.Command, spec runner.Spec) (result runner.Result, err err
 	if spec.Dir, err = os.Getwd(); err != nil {
 		return result, exitError{runner.ExitFailure, err}
 	}
-	if spec.Config, err = config.Load(project.Root(spec.Dir)); err != nil {
+	if spec.Config, err = trustedSettings(spec.Dir, trust.Concern{Prices: spec.MaxCost > 0}); err != nil {
 		return result, err
 	}
-	if spec.Store, err = store.Open(project.StoreDir(spec.Dir)); errors.Is(err, store.ErrRefused) {
+	if spec.Store, err = trust.OpenStore(project.StoreDir(spec.Dir)); errors.Is(err, store.ErrRefused) {
 		return result, err
 	} else if err != nil {
 		return result, exitError{runner.ExitFailure, err}

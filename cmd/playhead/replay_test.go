@@ -178,6 +178,7 @@ func TestReplayOfAMovedProjectNeedsNoKeyAndMasksItsPaths(t *testing.T) {
 	if err := os.CopyFS(moved.Dir, os.DirFS(p.Dir)); err != nil {
 		t.Fatal(err)
 	}
+	moved.MustRun("trust", "--yes")
 	agent = replayPuppet(t, moved, "--strict")
 	wantEqual(t, "the replay's folder", agent.env["PWD"], moved.Dir)
 	wantEqual(t, "a key that the recording did not have", agent.env["OPENAI_API_KEY"], "")

@@ -30,6 +30,7 @@ func newRoot() *cobra.Command {
 		newDashboardCommand(),
 		newRmCommand(),
 		newGCCommand(),
+		newTrustCommand(),
 		newVersionCommand(),
 	)
 	return root

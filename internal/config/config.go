@@ -75,6 +75,9 @@ func (c *Config) addFile(path, root string) (Part, error) {
 
 // UserDir returns the folder of the user's own settings, or "" without a home.
 func UserDir() string {
+	if chosen := os.Getenv("PLAYHEAD_CONFIG_DIR"); filepath.IsAbs(chosen) {
+		return chosen
+	}
 	if base := os.Getenv("XDG_CONFIG_HOME"); filepath.IsAbs(base) {
 		return filepath.Join(base, "playhead")
 	}

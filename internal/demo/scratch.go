@@ -56,6 +56,8 @@ func (s scratch) playhead(ctx context.Context, env []string, args ...string) *ex
 		"PATH=" + s.bin() + ":" + cmp.Or(os.Getenv("PATH"), "/usr/bin:/bin"),
 		// Named outright, in case the temporary folder is inside a git repository.
 		"PLAYHEAD_DIR=" + filepath.Join(s.project(), ".playhead"),
+		// The dashboard has the user's home, where the demo's store is not on the list.
+		"PLAYHEAD_CONFIG_DIR=" + filepath.Join(string(s), "config"),
 	})
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = 10 * time.Second

@@ -20,6 +20,10 @@ func ForReplay(spec Spec, recording trace.Run, here string) (Spec, error) {
 	if len(spec.Command) > 0 {
 		return spec, nil
 	}
+	if recording.Imported {
+		return spec, fmt.Errorf("run %s is imported, so its command is not started: "+
+			"review it with `playhead trust`, or give a command of your own after --", recording.ID)
+	}
 	if spec.Command = recording.Command; len(spec.Command) == 0 {
 		return spec, fmt.Errorf("run %s has no command: give one after --", recording.ID)
 	}

@@ -16,6 +16,8 @@ type Run struct {
 	Command []string
 	Title   string // the start of the first prompt
 
+	Imported bool // its store is not one that the user made or has trusted
+
 	Agent       Agent
 	Wiring      Wiring
 	Workspace   string // the folder that the agent started in

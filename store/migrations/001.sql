@@ -1,5 +1,8 @@
 -- Times are in microseconds. docs/store.md explains the columns.
 
+-- A view needs no page of its own. Each store gets a random id for the marker.
+CREATE VIEW identity AS SELECT '$STORE_ID' AS id;
+
 CREATE TABLE runs (
   seq INTEGER PRIMARY KEY,
   id TEXT NOT NULL UNIQUE,

@@ -1,0 +1,27 @@
+package trust
+
+import (
+	"errors"
+	"os"
+
+	"github.com/playhead/playhead/internal/supervisor"
+)
+
+// ErrInsideRun means that the caller is an agent, or something that one started.
+var ErrInsideRun = errors.New("this is for a person to do, and the caller is part of a run")
+
+// RequirePerson fails if a run's supervisor is among this process's ancestors.
+// On Linux that adopts orphans, so neither setsid nor a double fork leaves it.
+//
+// Without the sandbox this is a seat belt: an agent can have some other program
+// of the user's make the call, or write the records itself.
+func RequirePerson() error {
+	for pid := os.Getppid(); pid > 0; {
+		parent, args := inspect(pid)
+		if len(args) > 1 && args[1] == supervisor.Command {
+			return ErrInsideRun
+		}
+		pid = parent
+	}
+	return nil
+}

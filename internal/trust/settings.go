@@ -1,0 +1,81 @@
+package trust
+
+import (
+	"fmt"
+	"net"
+	"path/filepath"
+	"slices"
+
+	"github.com/playhead/playhead/internal/config"
+)
+
+// settings are those of a project that need trust, as lines that a person can
+// judge. Comments, spelling and the order of a list play no part in them.
+type settings struct {
+	Project string   `json:"project"` // for whoever reads the record
+	Reach   []string `json:"reach"`   // what a sandboxed run may get at
+	Prices  []string `json:"prices"`
+}
+
+func describe(root string, part config.Part) settings {
+	s := settings{Project: root, Reach: describeSandbox(part.Sandbox)}
+	for _, host := range part.Hosts {
+		origin := host.Scheme + "://" + net.JoinHostPort(host.Pattern, host.Port)
+		if host.Provider == "" {
+			s.Reach = append(s.Reach, fmt.Sprintf("[[http]] host %q", origin))
+		} else {
+			s.Reach = append(s.Reach, fmt.Sprintf("[[provider]] host %q, format %q", origin, host.Provider))
+		}
+	}
+	for _, price := range part.Prices {
+		line := fmt.Sprintf("[[price]] model %q, input %v, output %v", price.Model, price.Input, price.Output)
+		if price.CacheRead != nil {
+			line += fmt.Sprintf(", cache_read %v", *price.CacheRead)
+		}
+		if price.CacheWrite != nil {
+			line += fmt.Sprintf(", cache_write %v", *price.CacheWrite)
+		}
+		s.Prices = append(s.Prices, line)
+	}
+	return s
+}
+
+func describeSandbox(sandbox config.Sandbox) []string {
+	var lines []string
+	for key, paths := range map[string][]string{"read": sandbox.Read, "write": sandbox.Write, "unmask": sandbox.Unmask} {
+		for _, path := range paths {
+			line := fmt.Sprintf("[sandbox] %s %q", key, path)
+			// An agent could leave the setting alone, and put a link at its path.
+			if target := resolve(path); target != path {
+				line += fmt.Sprintf(", which leads to %q", target)
+			}
+			lines = append(lines, line)
+		}
+	}
+	for key, names := range map[string][]string{"env": sandbox.Env, "hosts": sandbox.Hosts} {
+		for _, name := range names {
+			lines = append(lines, fmt.Sprintf("[sandbox] %s %q", key, name))
+		}
+	}
+	for key, ports := range map[string][]int{"ports": sandbox.Ports, "services": sandbox.Services} {
+		for _, port := range ports {
+			lines = append(lines, fmt.Sprintf("[sandbox] %s %d", key, port))
+		}
+	}
+	if sandbox.Hosts != nil {
+		lines = append(lines, "[sandbox] hosts is set, so a host that it does not list is refused")
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines)
+}
+
+// resolve follows the links in as much of an absolute path as exists.
+func resolve(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolve(parent), filepath.Base(path))
+	}
+	return path
+}
