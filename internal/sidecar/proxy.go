@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/playhead/playhead/internal/termtext"
 )
 
 // serveProxy answers a client that has the sidecar as its HTTP or HTTPS proxy.
@@ -39,7 +41,7 @@ func (s *Sidecar) connect(w http.ResponseWriter, r *http.Request) error {
 	if !readsSecure && !readsPlain && r.Host != s.address {
 		var err error
 		if far, err = s.open(r.Context(), secure); err != nil {
-			return err
+			return refuseTunnel(w, err)
 		}
 		defer far.Close()
 	}
@@ -60,6 +62,24 @@ func (s *Sidecar) connect(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
+// refuseTunnel puts the reason for a ban in the status line too, which is all
+// that most clients show of the answer to a CONNECT.
+func refuseTunnel(w http.ResponseWriter, err error) error {
+	refused, ok := errors.AsType[*refusal](err)
+	if !ok || refused.status != http.StatusForbidden {
+		return err
+	}
+	conn, _, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return refused
+	}
+	response := Refuse(refused.status, refused.message)
+	defer response.Body.Close()
+	response.Status = "Forbidden (playhead: " + termtext.Line(refused.message, 1000) + ")"
+	response.ProtoMajor, response.ProtoMinor, response.Close = 1, 1, true
+	return errors.Join(response.Write(conn), conn.Close())
+}
+
 // open connects to a host whose traffic is not read, if the source admits it.
 func (s *Sidecar) open(ctx context.Context, target *url.URL) (net.Conn, error) {
 	if err := s.Source.Admit(address(target)); err != nil {
@@ -67,7 +87,7 @@ func (s *Sidecar) open(ctx context.Context, target *url.URL) (net.Conn, error) {
 	}
 	conn, err := s.Upstream.dial(ctx, target)
 	if err != nil {
-		return nil, refusef(http.StatusBadGateway, "cannot reach %s: %v", target.Host, err)
+		return nil, s.unreachable(target, err)
 	}
 	return conn, nil
 }
@@ -138,9 +158,9 @@ func (s *Sidecar) passUnread(w http.ResponseWriter, r *http.Request, target *url
 	}
 	control := http.NewResponseController(w)
 	_ = control.EnableFullDuplex() // HTTP/2 always is
-	response, err := s.Upstream.transport(target).RoundTrip(out)
+	response, err := s.Upstream.roundTrip(out)
 	if err != nil {
-		return refusef(http.StatusBadGateway, "cannot reach %s: %v", target.Host, err)
+		return s.unreachable(target, err)
 	}
 	far, switched := response.Body.(io.ReadWriteCloser)
 	if response.StatusCode != http.StatusSwitchingProtocols || !switched {

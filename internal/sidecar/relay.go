@@ -32,7 +32,13 @@ func (s *Sidecar) answer(w http.ResponseWriter, r *http.Request, request *Reques
 	request.Body = buffer.data
 	body := &loan{data: buffer.data}
 	defer body.recall()
-	request.forward = func() (*http.Response, error) { return s.Upstream.send(request, body) }
+	request.forward = func() (*http.Response, error) {
+		response, err := s.Upstream.send(request, body)
+		if refused := s.fenced(err); refused != nil {
+			return Refuse(refused.status, refused.message), nil
+		}
+		return response, err
+	}
 
 	response, err := s.Source.Answer(request)
 	if err != nil {

@@ -26,6 +26,8 @@ type Source interface {
 	Answer(*Request) (*http.Response, error)
 	// Admit is asked before a connection to host:port is passed on unread.
 	Admit(address string) error
+	// Blocked hears that the [Fence] stopped a connection to host:port.
+	Blocked(address string)
 }
 
 // Config says what a sidecar serves.

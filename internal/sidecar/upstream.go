@@ -20,6 +20,8 @@ import (
 
 // An Upstream is the way out to the real hosts.
 type Upstream struct {
+	Fence *Fence // nil to go anywhere; set it before the first use
+
 	proxy        func(*url.URL) (*url.URL, error)
 	stallTimeout time.Duration
 	dialer       *net.Dialer
@@ -37,6 +39,7 @@ func NewUpstream(proxyFor func(*url.URL) (*url.URL, error), roots func() *x509.C
 	// Probes find a connection that died while the machine slept.
 	u.dialer = &net.Dialer{
 		Timeout:         30 * time.Second,
+		ControlContext:  u.checkDial,
 		KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 15 * time.Second, Interval: 5 * time.Second, Count: 6},
 	}
 	u.plain = u.newTransport(nil)
@@ -67,6 +70,14 @@ func (u *Upstream) transport(target *url.URL) *http.Transport {
 	return u.plain
 }
 
+func (u *Upstream) roundTrip(out *http.Request) (*http.Response, error) {
+	ctx, err := u.pass(out.Context(), out.URL)
+	if err != nil {
+		return nil, err
+	}
+	return u.transport(out.URL).RoundTrip(out.WithContext(ctx))
+}
+
 // outgoing returns the request to send, without its body.
 func outgoing(ctx context.Context, request *Request) *http.Request {
 	target := *request.URL
@@ -91,7 +102,7 @@ func (u *Upstream) send(request *Request, body *loan) (*http.Response, error) {
 	out := outgoing(ctx, request)
 	out.ContentLength, out.GetBody = int64(len(body.data)), body.open
 	out.Body, _ = body.open()
-	response, err := u.transport(out.URL).RoundTrip(out)
+	response, err := u.roundTrip(out)
 	if err != nil {
 		cancel(nil)
 		return nil, err
@@ -128,6 +139,10 @@ func (b *watchedBody) Close() error {
 
 // dial opens a raw connection for target's scheme and address, through the proxy if there is one.
 func (u *Upstream) dial(ctx context.Context, target *url.URL) (net.Conn, error) {
+	ctx, err := u.pass(ctx, target)
+	if err != nil {
+		return nil, err
+	}
 	via, err := u.proxy(target)
 	switch {
 	case err != nil:
@@ -141,7 +156,11 @@ func (u *Upstream) dial(ctx context.Context, target *url.URL) (net.Conn, error) 
 	if err != nil {
 		return nil, err
 	}
-	return socks.Dial("tcp", address(target))
+	dialer, ok := socks.(proxy.ContextDialer)
+	if !ok {
+		return nil, fmt.Errorf("a %s proxy cannot be used", via.Scheme)
+	}
+	return dialer.DialContext(ctx, "tcp", address(target))
 }
 
 func (u *Upstream) dialThrough(ctx context.Context, via *url.URL, target string) (net.Conn, error) {

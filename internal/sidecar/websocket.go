@@ -39,6 +39,9 @@ func (s *Sidecar) serveSocket(w http.ResponseWriter, r *http.Request, handshake 
 	handshake.Context, handshake.Form = ctx, Handshake
 	handshake.forward = func() (response *http.Response, err error) {
 		k.far, response, err = s.Upstream.dialSocket(handshake)
+		if refused := s.fenced(err); refused != nil {
+			return Refuse(refused.status, refused.message), nil
+		}
 		return response, err
 	}
 	response, err := s.Source.Answer(handshake)

@@ -24,16 +24,27 @@ func (r *Recorder) Admit(address string) error {
 	return nil
 }
 
+// Blocked implements sidecar.Source. [Recorder.Admit] has counted the
+// connection already, unless it was for a call.
+func (r *Recorder) Blocked(address string) {
+	r.editHost(address, func(h *trace.Host) { h.Blocked, h.Connections = true, max(h.Connections, 1) })
+}
+
 // NoteHost notes a connection whose traffic is not recorded.
 func (r *Recorder) NoteHost(address string, blocked bool) {
+	r.editHost(address, func(h *trace.Host) { h.Blocked, h.Connections = h.Blocked || blocked, h.Connections+1 })
+}
+
+func (r *Recorder) editHost(address string, edit func(*trace.Host)) {
 	address = r.config.Secrets.MaskString(address)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	hosts := slices.Clone(r.run.Hosts) // the scribe may be reading the old list
 	if i := slices.IndexFunc(hosts, func(h trace.Host) bool { return h.Address == address }); i >= 0 {
-		hosts[i].Connections++
+		edit(&hosts[i])
 	} else if len(hosts) < maxHosts {
-		hosts = append(hosts, trace.Host{Address: address, Connections: 1, Blocked: blocked})
+		hosts = append(hosts, trace.Host{Address: address})
+		edit(&hosts[len(hosts)-1])
 	}
 	r.run.Hosts = hosts
 }
