@@ -30,12 +30,13 @@ type details struct {
 	Findings     []string     `json:"findings,omitempty"`
 	Problem      string       `json:"problem,omitempty"`
 	Hosts        []trace.Host `json:"hosts,omitempty"`
+	Sandboxed    bool         `json:"sandboxed,omitempty"`
 }
 
 func encodeDetails(r trace.Run) (string, error) {
 	text, err := json.Marshal(details{
 		r.Command, r.Title, r.Agent.Name, r.Agent.Path, r.Agent.Version, r.Wiring,
-		r.Workspace, r.Home, r.StartCommit, r.EndCommit, r.Findings, r.Problem, r.Hosts,
+		r.Workspace, r.Home, r.StartCommit, r.EndCommit, r.Findings, r.Problem, r.Hosts, r.Sandboxed,
 	})
 	return string(text), err
 }
@@ -48,7 +49,7 @@ func decodeDetails(text []byte, r *trace.Run) error {
 	r.Command, r.Title, r.Wiring = d.Command, d.Title, d.Wiring
 	r.Agent = trace.Agent{Name: d.AgentName, Path: d.AgentPath, Version: d.AgentVersion}
 	r.Workspace, r.Home, r.StartCommit, r.EndCommit = d.Workspace, d.Home, d.StartCommit, d.EndCommit
-	r.Findings, r.Problem, r.Hosts = d.Findings, d.Problem, d.Hosts
+	r.Findings, r.Problem, r.Hosts, r.Sandboxed = d.Findings, d.Problem, d.Hosts, d.Sandboxed
 	return nil
 }
 

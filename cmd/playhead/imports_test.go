@@ -14,7 +14,7 @@ var layers = []string{
 	"internal/termtext", "internal/filelock", "internal/environ", "internal/chunk",
 	"store",
 	"internal/secret", "internal/provider", "internal/price", "internal/project", "internal/config", "internal/match",
-	"internal/sidecar", "internal/agent", "internal/tape", "sdk", "internal/capture", "internal/tty", "pty", "internal/supervisor",
+	"internal/sidecar", "internal/agent", "internal/tape", "sdk", "internal/capture", "internal/tty", "pty", "internal/sandbox", "internal/supervisor",
 	"internal/trust", "internal/runner",
 	"internal/view", "internal/action", "csp", "static", "ui", "server", "internal/scripted", "internal/demo",
 	"cmd/playhead",

@@ -10,6 +10,7 @@ import (
 
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/runner"
+	"github.com/playhead/playhead/internal/sandbox"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/trust"
 	"github.com/playhead/playhead/internal/view"
@@ -26,9 +27,14 @@ func newRecordCommand() *cobra.Command {
 Claude Code, Codex, Gemini CLI, opencode and programs that use the providers'
 SDKs need no settings. Keys go to the provider, and are never stored.
 
+With --sandbox the agent can write the project and its own state, and read the
+system and the toolchains on PATH. The rest of home is absent. [sandbox] in
+playhead.toml adds to that. If no sandbox can be had, nothing runs: exit 2.
+
 It exits as the agent did: 128 + the signal if it was killed, 127 if it was not
 found, and 125 if playhead itself failed.`,
 		Example: `  playhead record -- claude
+  playhead record --sandbox -- claude --dangerously-skip-permissions
   playhead record --name flaky-test --max-cost 2 -- codex exec "fix the flaky test"`,
 		Args: wantArgs(1, -1, "a command to run"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -46,6 +52,7 @@ found, and 125 if playhead itself failed.`,
 	}
 	cmd.Flags().SetInterspersed(false) // the agent's flags are its own, with or without --
 	cmd.Flags().StringVar(&spec.Name, "name", "", "give the run a `NAME`, which also keeps it from gc")
+	cmd.Flags().BoolVar(&spec.Sandbox, "sandbox", false, "keep the agent to this project's files, with playhead as its only road out")
 	cmd.Flags().Float64Var(&spec.MaxCost, "max-cost", 0, "stop the run once it has cost this many `USD`")
 	return cmd
 }
@@ -54,7 +61,7 @@ func record(cmd *cobra.Command, spec runner.Spec) (result runner.Result, err err
 	if spec.Dir, err = os.Getwd(); err != nil {
 		return result, exitError{runner.ExitFailure, err}
 	}
-	if spec.Config, err = trustedSettings(spec.Dir, trust.Concern{Prices: spec.MaxCost > 0}); err != nil {
+	if spec.Config, err = trustedSettings(spec.Dir, trust.Concern{Reach: spec.Sandbox, Prices: spec.MaxCost > 0}); err != nil {
 		return result, err
 	}
 	if spec.Store, err = trust.OpenStore(project.StoreDir(spec.Dir)); errors.Is(err, store.ErrRefused) {
@@ -71,6 +78,9 @@ func record(cmd *cobra.Command, spec runner.Spec) (result runner.Result, err err
 func explainRunError(err error) error {
 	if failure, ok := errors.AsType[*runner.StartError](err); ok {
 		return withHint(exitError{failure.ExitCode(), err}, "check that it is installed, can be executed, and is on PATH")
+	}
+	if refusal, ok := errors.AsType[*sandbox.Refusal](err); ok {
+		return withHint(err, refusal.Cure)
 	}
 	if _, bad := errors.AsType[runner.SetupError](err); err == nil || bad {
 		return err

@@ -19,7 +19,7 @@ import (
 	"github.com/playhead/playhead/internal/trace"
 )
 
-// An Agent is what is known about one program. Each function may be nil.
+// An Agent is what is known about one program. Each function but files may be nil.
 type Agent struct {
 	Name string // and the name of its executable
 
@@ -34,6 +34,8 @@ type Agent struct {
 
 	settings     func(*Launch) environ.Env
 	wire         func(*Launch) error
+	files        func(*Launch) Files
+	keys         func(*Launch) []string // nil for those of every provider
 	role         func(http.Header, match.Request) trace.Role
 	housekeeping func(host, path string) bool
 }

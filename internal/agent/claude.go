@@ -3,6 +3,7 @@ package agent
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -41,9 +42,36 @@ func claude() Agent {
 		fields:       []string{"diagnostics"},
 		settings:     claudeSettings,
 		wire:         wireClaude,
+		files:        claudeFiles,
+		keys:         claudeKeys,
 		role:         claudeRole,
 		housekeeping: claudeHousekeeping,
 	}
+}
+
+func claudeFiles(l *Launch) Files {
+	home := l.folder("CLAUDE_CONFIG_DIR", ".claude")
+	hooks := []string{"settings.json", "settings.local.json", "hooks", "commands", "agents", "skills"}
+	return Files{
+		Folders: []string{home},
+		Copies:  under(l.folder("CLAUDE_CONFIG_DIR"), ".claude.json"), // has its MCP servers
+		Private: under(home, "shell-snapshots", "session-env", "ide"),
+		Hooks:   slices.Concat(under(home, hooks...), under(home, "plugins", "local", "*.sh"), under(".claude", hooks...), []string{".mcp.json"}),
+	}
+}
+
+// claudeKeys has a cloud's credentials only if Claude Code is told to use that cloud.
+func claudeKeys(l *Launch) []string {
+	env := maps.Clone(l.Own)
+	maps.Copy(env, claudeSettings(l))
+	names := append(keysOf("anthropic"), "ANTHROPIC_*")
+	if env["CLAUDE_CODE_USE_BEDROCK"] != "" {
+		names = append(names, "AWS_BEARER_TOKEN_BEDROCK", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
+	}
+	if env["CLAUDE_CODE_USE_VERTEX"] != "" {
+		names = append(names, keysOf("vertex")...)
+	}
+	return names
 }
 
 // claudeSettings returns the env blocks of its settings files, which beat the

@@ -38,9 +38,26 @@ func codex() Agent {
 		fields:       []string{"client_metadata"},
 		turnFields:   []string{"internal_chat_message_metadata_passthrough"},
 		wire:         wireCodex,
+		files:        codexFiles,
+		keys:         codexKeys,
 		role:         codexRole,
 		housekeeping: func(_, path string) bool { return !strings.Contains(path, "/images/") },
 	}
+}
+
+func codexFiles(l *Launch) Files {
+	home := l.folder("CODEX_HOME", ".codex")
+	hooks := []string{"config.toml", "hooks.json", "hooks", "rules"}
+	return Files{
+		Folders: []string{home},
+		Private: under(home, "tmp", "shell_snapshots"),
+		Hooks:   slices.Concat(under(home, hooks...), under(home, "*.config.toml", ".env", "plugins", "packages"), under(".codex", hooks...)),
+	}
+}
+
+func codexKeys(l *Launch) []string {
+	settings := codexSettings(l)
+	return append(keysOf("openai"), settings["model_providers."+settings["model_provider"]+".env_key"])
 }
 
 // wireCodex uses the proxy unless Codex has an address of its own: which host
@@ -75,7 +92,7 @@ func codexHasDaemon(l *Launch) bool {
 	if _, err := fmt.Sscanf(l.Version, "%d.%d", &major, &minor); err != nil || major > 0 || minor >= 177 {
 		return true
 	}
-	return strings.Contains(ask(context.Background(), l.Args[l.At], "--help"), "--no-daemon")
+	return !l.Sandboxed && strings.Contains(ask(context.Background(), l.Args[l.At], "--help"), "--no-daemon")
 }
 
 // codexSettings returns its string settings by dotted key: the file's, then the

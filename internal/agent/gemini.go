@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/playhead/playhead/internal/environ"
@@ -29,11 +30,23 @@ func gemini() Agent {
 		fields:   []string{"user_prompt_id", "request.session_id"},
 		settings: geminiSettings,
 		wire:     wireGemini,
+		files:    geminiFiles,
+		keys:     func(*Launch) []string { return keysOf("google", "vertex") },
 		role:     geminiRole,
 		// It cannot start without the answer to :loadCodeAssist, so that is recorded.
 		housekeeping: func(_, path string) bool {
 			return strings.HasSuffix(path, ":recordCodeAssistMetrics") || strings.HasSuffix(path, ":listExperiments")
 		},
+	}
+}
+
+func geminiFiles(l *Launch) Files {
+	home := filepath.Join(l.folder("GEMINI_CLI_HOME"), ".gemini")
+	hooks := []string{"settings.json", "hooks", "extensions", "commands", "policies", ".env"}
+	return Files{
+		Folders: []string{home},
+		Private: under(home, "tmp/bin"),
+		Hooks:   slices.Concat(under(home, hooks...), under(home, "trustedFolders.json", "trusted_hooks.json"), under(".gemini", hooks...)),
 	}
 }
 

@@ -26,9 +26,12 @@ type Launch struct {
 	// Own is the environment that the agent would have had without playhead,
 	// and Env the one that it gets.
 	Own, Env environ.Env
-	Sidecar  string        // the sidecar's URL, with the token
-	Scratch  string        // a private folder that lasts as long as the run
-	Recorded *trace.Wiring // set in a replay, which must be wired as its recording was
+	Sidecar  string // the sidecar's URL, with the token
+	Scratch  string // a private folder that lasts as long as the run
+	// Sandboxed forbids running the agent here to ask it something: its program
+	// may be one that an earlier run has written.
+	Sandboxed bool
+	Recorded  *trace.Wiring // set in a replay, which must be wired as its recording was
 
 	// Wire fills these in.
 	Routes  []sidecar.Route

@@ -30,7 +30,22 @@ func opencode() Agent {
 		listings: [][2]string{{tagged("available_skills"), tagged("skill")}},
 		injected: []string{tagged("system-reminder")},
 		wire:     wireOpencode,
+		files:    opencodeState,
 		role:     opencodeRole,
+	}
+}
+
+// opencodeState leaves out its cache, which holds programs: it follows
+// XDG_CACHE_HOME to the project's own.
+func opencodeState(l *Launch) Files {
+	config := filepath.Join(l.folder("XDG_CONFIG_HOME", ".config"), "opencode")
+	data := filepath.Join(l.folder("XDG_DATA_HOME", ".local", "share"), "opencode")
+	hooks := []string{"opencode.json", "opencode.jsonc", "plugin", "plugins", "tool", "tools", "command", "commands"}
+	return Files{
+		Folders: []string{data, filepath.Join(l.folder("XDG_STATE_HOME", ".local", "state"), "opencode")},
+		Private: []string{config},
+		Read:    append(under(config, "*"), l.Own["OPENCODE_CONFIG"], l.Own["OPENCODE_CONFIG_DIR"]),
+		Hooks:   slices.Concat(under(config, hooks...), under(data, "bin"), under(".opencode", hooks...), hooks[:2]),
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 
 // Version returns the version of the agent at path, or "" if it is unknown.
 // No other program is asked: nobody knows what it would make of --version.
-func (a Agent) Version(ctx context.Context, path string) string {
+func (a Agent) Version(ctx context.Context, l *Launch, path string) string {
 	if a.Name == "" {
 		return ""
 	}
@@ -25,6 +25,9 @@ func (a Agent) Version(ctx context.Context, path string) string {
 				return version
 			}
 		}
+	}
+	if l.Sandboxed {
+		return ""
 	}
 	return versionIn(ask(ctx, path, "--version"))
 }

@@ -2,7 +2,9 @@ package runner
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
+	"os"
 	"sync"
 
 	"github.com/playhead/playhead/internal/supervisor"
@@ -56,6 +58,9 @@ func (c *control) warn(message string) {
 		c.process.Notify("playhead: " + termtext.Escape(message))
 	}
 }
+
+// sayNow tells the person something while no agent has the terminal.
+func sayNow(message string) { fmt.Fprintln(os.Stderr, "playhead: "+termtext.Escape(message)) }
 
 func (c *control) stop() {
 	c.mu.Lock()

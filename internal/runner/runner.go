@@ -24,6 +24,7 @@ import (
 	"github.com/playhead/playhead/internal/match"
 	"github.com/playhead/playhead/internal/price"
 	"github.com/playhead/playhead/internal/project"
+	"github.com/playhead/playhead/internal/sandbox"
 	"github.com/playhead/playhead/internal/secret"
 	"github.com/playhead/playhead/internal/sidecar"
 	"github.com/playhead/playhead/internal/supervisor"
@@ -39,6 +40,7 @@ type Spec struct {
 	Name    string
 	Command []string
 	Dir     string
+	Sandbox bool // the run is refused if it cannot have one
 
 	Recording *trace.Run // the run to replay; nil for live answers
 	Block     bool       // refuse connections that would go unrecorded
@@ -74,6 +76,8 @@ type run struct {
 	record   trace.Run
 	playback *tape.Playback
 	control  control
+	plan     *sandbox.Plan       // nil without a sandbox
+	box      *supervisor.Sandbox // likewise
 }
 
 // Run runs the command to its end behind a sidecar, and stores what it did. The
@@ -88,7 +92,11 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 		return Result{}, err
 	}
 	defer os.RemoveAll(r.launch.Scratch)
-	if r.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0"); err != nil {
+	if err := r.confine(); err != nil {
+		return Result{}, err
+	}
+	defer r.leaveSandbox()
+	if r.listener, err = r.listen(ctx); err != nil {
 		return Result{}, err
 	}
 	defer r.listener.Close()
@@ -112,14 +120,14 @@ func (r *run) identify(ctx context.Context) (err error) {
 	}
 	env := environ.Parse(os.Environ())
 	env["PWD"] = r.Dir
-	r.launch = agent.Launch{Args: r.Command, Dir: r.Dir, Own: env, Env: maps.Clone(env)}
+	r.launch = agent.Launch{Args: r.Command, Dir: r.Dir, Own: env, Env: maps.Clone(env), Sandboxed: r.Sandbox}
 	r.agent, r.launch.At = agent.ByCommand(r.Command)
 	r.record = trace.Run{
 		Name: r.Name, Kind: trace.Record, Agent: trace.Agent{Name: r.agent.Name, Path: r.path},
 		Workspace: r.Dir, Home: env["HOME"], StartCommit: project.Commit(r.Dir),
 	}
 	if path, err := lookPath(r.Command[r.launch.At], r.Dir); err == nil {
-		r.launch.Version = r.agent.Version(ctx, path)
+		r.launch.Version = r.agent.Version(ctx, &r.launch, path)
 		r.record.Agent.Path, r.record.Agent.Version = path, r.launch.Version
 	}
 	if r.Recording != nil {
@@ -175,7 +183,7 @@ func (r *run) execute(road sidecar.Config) (Result, error) {
 	road.Source, road.Warn = recorder, r.control.warn
 	proxy := sidecar.Serve(r.listener, road)
 	exitCode, err := r.control.run(supervisor.Spec{
-		Path: r.path, Args: r.launch.Args, Env: r.launch.Env.Pairs(), Dir: r.Dir,
+		Path: r.path, Args: r.launch.Args, Env: r.launch.Env.Pairs(), Dir: r.Dir, Sandbox: r.box,
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Tap: recorder.Output,
 	})
 	proxy.Close()

@@ -16,12 +16,8 @@ import (
 // start runs the agent, and tells the host how that went.
 func (l *leader) start(request launch) (ok bool) {
 	forHost, err := l.spawn(request)
-	reply := launched{Group: l.agent}
-	if failed, isExec := errors.AsType[*execError](err); isExec {
-		reply.ExecErrno = failed.errno
-	} else if err != nil {
-		reply.Failure = err.Error()
-	}
+	reply := outcome(err)
+	reply.Group = l.agent
 	_ = l.host.send(reply, forHost...) // a dead host is noticed at the next receive
 	closeAll(forHost)
 	return err == nil
@@ -61,7 +57,15 @@ func (l *leader) spawn(request launch) (forHost []*os.File, err error) {
 	defer closeAll(passed)
 	l.userTerminal = l.host.takeFile()
 
-	if l.agent, err = forkExec(request.Path, request.Args, attr); err != nil {
+	if l.sandbox != nil {
+		l.agent, err = l.sandbox.forkExec(request, attr)
+	} else {
+		err = asShellWould(request.Path, request.Args, func(path string, args []string) (err error) {
+			l.agent, err = syscall.ForkExec(path, args, attr)
+			return err
+		})
+	}
+	if err != nil {
 		return nil, err
 	}
 	return forHost, nil
@@ -86,18 +90,18 @@ func openSessionTerminal(setup terminalSetup) (slave *os.File, forHost []*os.Fil
 	return slave, []*os.File{master, probe}, nil
 }
 
-// forkExec starts a program as a shell would: a text file with no #! line is a
-// shell script.
-func forkExec(path string, args []string, attr *syscall.ProcAttr) (pid int, err error) {
-	pid, err = syscall.ForkExec(path, args, attr)
+// asShellWould starts a program, taking a text file with no #! line for a shell
+// script.
+func asShellWould(path string, args []string, start func(path string, args []string) error) error {
+	err := start(path, args)
 	if errors.Is(err, syscall.ENOEXEC) && isText(path) {
 		shellArgs := append([]string{"sh", "--", path}, args[min(1, len(args)):]...)
-		pid, err = syscall.ForkExec("/bin/sh", shellArgs, attr)
+		err = start("/bin/sh", shellArgs)
 	}
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
-		return 0, &execError{path, errno}
+		return &execError{path, errno}
 	}
-	return pid, err
+	return err
 }
 
 func isText(path string) bool {

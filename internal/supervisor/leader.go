@@ -18,6 +18,9 @@ const stopGrace = 2 * time.Second
 func Main() int {
 	// The agent's parent-death signal follows the thread that started it.
 	runtime.LockOSThread()
+	if len(os.Args) > 2 && os.Args[2] == execStage {
+		return becomeAgent()
+	}
 
 	host, err := newLink(os.Stdin)
 	if err != nil {
@@ -29,7 +32,14 @@ func Main() int {
 		return 1 // the host has given up, and says why
 	}
 
-	l := &leader{host: host, children: make(chan os.Signal, 1), terminated: make(chan os.Signal, 1)}
+	confined := request.Confine
+	if confined != nil {
+		if request = (launch{}); !confined.enter(host) || host.receive(&request) != nil {
+			return 1
+		}
+	}
+
+	l := &leader{host: host, sandbox: confined, children: make(chan os.Signal, 1), terminated: make(chan os.Signal, 1)}
 	signal.Notify(l.children, syscall.SIGCHLD)
 	signal.Notify(l.terminated, syscall.SIGTERM)
 	// The agent gets the rest from the host. They are caught rather than
@@ -53,6 +63,7 @@ func Main() int {
 // A leader is the state of the supervisor, which leads the agent's session.
 type leader struct {
 	host                 *link
+	sandbox              *confinement // nil without one
 	children, terminated chan os.Signal
 
 	agent    int // its process id, and its group's

@@ -40,12 +40,17 @@ func newLinkPair() (ours *link, theirs *os.File, err error) {
 		return nil, nil, os.NewSyscallError("socketpair", err)
 	}
 	near, far := os.NewFile(uintptr(fds[0]), "link"), os.NewFile(uintptr(fds[1]), "link")
-	defer near.Close()
-	if ours, err = newLink(near); err != nil {
+	if ours, err = adoptLink(near); err != nil {
 		_ = far.Close()
 		return nil, nil, err
 	}
 	return ours, far, nil
+}
+
+// adoptLink is newLink, and closes socket.
+func adoptLink(socket *os.File) (*link, error) {
+	defer socket.Close()
+	return newLink(socket)
 }
 
 // newLink works on a duplicate of socket.

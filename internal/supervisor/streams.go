@@ -3,6 +3,7 @@ package supervisor
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"sync"
@@ -21,6 +22,8 @@ type streams struct {
 	console    *console // nil if the user has no terminal
 	pipes      []*pipe
 	link       *link
+	confined   bool
+	input      *os.File // the agent's end of a pipe that stands in for standard input
 
 	tapping sync.Mutex
 	tap     func(trace.Stream, []byte)
@@ -36,7 +39,7 @@ type pipe struct {
 }
 
 func newStreams(spec Spec, link *link) *streams {
-	return &streams{user: [3]*os.File{spec.Stdin, spec.Stdout, spec.Stderr}, link: link, tap: spec.Tap}
+	return &streams{user: [3]*os.File{spec.Stdin, spec.Stdout, spec.Stderr}, link: link, tap: spec.Tap, confined: spec.Sandbox != nil}
 }
 
 // prepare completes a launch, and returns the files that go with it.
@@ -51,7 +54,11 @@ func (s *streams) prepare(request *launch) (files []*os.File, err error) {
 	request.OnTerminal = s.onTerminal
 
 	if !s.onTerminal[0] {
-		files = append(files, s.user[0])
+		input, err := s.standardInput()
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, input)
 	}
 	for i, stream := range []trace.Stream{trace.Stdout, trace.Stderr} {
 		if s.onTerminal[i+1] {
@@ -71,6 +78,25 @@ func (s *streams) prepare(request *launch) (files []*os.File, err error) {
 		files = append(files, terminal.out)
 	}
 	return files, nil
+}
+
+// standardInput never gives a sandboxed agent a file of the host's, which it
+// could open again for writing through /dev/stdin. The price is that the file
+// is read ahead, and cannot be sought in.
+func (s *streams) standardInput() (*os.File, error) {
+	if info, err := s.user[0].Stat(); !s.confined || err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0 {
+		return s.user[0], nil
+	}
+	readEnd, writeEnd, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	s.input = readEnd
+	go func() {
+		defer writeEnd.Close()
+		_, _ = io.Copy(writeEnd, s.user[0]) // the agent need not read it all
+	}()
+	return readEnd, nil
 }
 
 // joined reports whether a and b lead to one pipe or file. /dev/null does not
@@ -131,6 +157,7 @@ func (s *streams) finish() (err error) {
 // close lets go of everything, even while a relay is stuck in a write.
 func (s *streams) close() {
 	s.console.close()
+	_ = s.input.Close()
 	for _, p := range s.pipes {
 		if p.relay == nil {
 			closeAll([]*os.File{p.readEnd, p.writeEnd})

@@ -11,6 +11,9 @@
 //	user's terminal or pipes ── host ── pseudo-terminal or pipes ── agent
 //	                             └──── socket ──── supervisor ──────┘
 //
+// For a sandboxed run the host first calls [Confine], and the same supervisor
+// builds the sandbox around itself before it is given the agent.
+//
 // macOS has no subreaper, so there only the agent's process group is ended with
 // the run: a child that has left the group survives.
 package supervisor
@@ -23,6 +26,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/playhead/playhead/internal/sandbox"
 	"github.com/playhead/playhead/internal/trace"
 )
 
@@ -35,6 +39,10 @@ type Spec struct {
 	Args []string // with argv[0]
 	Env  []string // the last value of a name counts; nil for our own
 	Dir  string   // empty for our own
+
+	// Sandbox, if set, is where the agent runs. It serves for one agent, which
+	// inherits no descriptor but its standard streams.
+	Sandbox *Sandbox
 
 	// Stdin, Stdout and Stderr are the user's. None may be nil.
 	Stdin, Stdout, Stderr *os.File
@@ -58,7 +66,9 @@ func Start(spec Spec) (*Process, error) {
 		return nil, err
 	}
 	p := &Process{signals: catchSignals(), done: make(chan struct{})}
-	if p.supervisor, p.link, err = startSupervisor(spec.Stderr); err != nil {
+	if box := spec.Sandbox; box != nil {
+		p.supervisor, p.link, box.started = box.supervisor, box.link, true
+	} else if p.supervisor, p.link, err = startSupervisor(spec.Stderr, nil); err != nil {
 		releaseSignals(p.signals)
 		return nil, fmt.Errorf("start the supervisor: %w", err)
 	}
@@ -89,7 +99,7 @@ func newLaunch(spec Spec) (launch, error) {
 // startSupervisor gives the socket as standard input. All other descriptors go
 // through it, so that those which the user's shell opened for the agent (3<file,
 // or <(command)) keep their numbers.
-func startSupervisor(stderr *os.File) (*os.Process, *link, error) {
+func startSupervisor(stderr *os.File, alter func(*sandbox.Command) error) (*os.Process, *link, error) {
 	binary, err := ownBinary()
 	if err != nil {
 		return nil, nil, err
@@ -97,15 +107,22 @@ func startSupervisor(stderr *os.File) (*os.Process, *link, error) {
 	if err := adoptOrphans(); err != nil {
 		return nil, nil, err
 	}
+	command := sandbox.Command{Path: binary, Args: []string{os.Args[0], Command}, Attr: &syscall.SysProcAttr{Setsid: true}}
+	if alter != nil {
+		if err := alter(&command); err != nil {
+			return nil, nil, err
+		}
+	}
+	defer closeAll(command.Files)
 	ours, theirs, err := newLinkPair()
 	if err != nil {
 		return nil, nil, err
 	}
 	defer theirs.Close()
-	process, err := os.StartProcess(binary, []string{os.Args[0], Command}, &os.ProcAttr{
+	process, err := os.StartProcess(command.Path, command.Args, &os.ProcAttr{
 		Env:   []string{},
-		Files: []*os.File{theirs, stderr, stderr},
-		Sys:   &syscall.SysProcAttr{Setsid: true},
+		Files: append([]*os.File{theirs, stderr, stderr}, command.Files...),
+		Sys:   command.Attr,
 	})
 	if err != nil {
 		ours.close()
@@ -125,14 +142,9 @@ func (p *Process) launch(request launch) error {
 	if err = p.link.send(request, files...); err == nil {
 		err = p.link.receive(&reply)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return fmt.Errorf("talk to the supervisor: %w", err)
-	case reply.Failure != "":
-		return errors.New(reply.Failure)
-	case reply.ExecErrno != 0:
-		return &execError{request.Path, reply.ExecErrno}
 	}
 	p.group = reply.Group
-	return nil
+	return reply.err(request.Path)
 }

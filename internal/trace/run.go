@@ -22,6 +22,7 @@ type Run struct {
 	Wiring      Wiring
 	Workspace   string // the folder that the agent started in
 	Home        string
+	Sandboxed   bool
 	StartCommit string // empty outside git, or before the first commit
 	EndCommit   string
 

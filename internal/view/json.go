@@ -100,7 +100,7 @@ type ToolCall struct {
 func Summary(r trace.Run) Run {
 	run := Run{
 		ID: r.ID, Name: r.Name, Kind: r.Kind, Parent: orNull(r.Parent), Command: orEmpty(r.Command), Title: r.Title,
-		Imported: r.Imported, Status: r.Status, ExitCode: r.ExitCode, Started: r.Started.UTC(),
+		Imported: r.Imported, Sandboxed: r.Sandboxed, Status: r.Status, ExitCode: r.ExitCode, Started: r.Started.UTC(),
 		Verdict: orNull(r.Verdict), Findings: orEmpty(r.Findings), Problem: orNull(r.Problem),
 		Workspace: r.Workspace, StartCommit: orNull(r.StartCommit), EndCommit: orNull(r.EndCommit), Hosts: orEmpty(r.Hosts),
 		CallCount: r.Totals.Calls, Cost: r.Totals.Cost(),

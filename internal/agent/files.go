@@ -1,0 +1,66 @@
+package agent
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/playhead/playhead/internal/provider"
+)
+
+// Files says where an agent keeps things, for a sandbox. In Read and Hooks, a *
+// in the last name is a wildcard.
+type Files struct {
+	Folders []string // it must write these, and its login is among them
+	Copies  []string // it rewrites these, and they name programs too
+	Private []string // other sessions run what is in these, and it needs none of theirs
+	Read    []string
+	// Hooks are the settings from which it runs programs unasked. A relative one
+	// is in a project.
+	Hooks []string
+}
+
+// Files returns the agent's own, and in Hooks those of every known agent: the
+// person may open the project with another one tomorrow.
+func (a Agent) Files(l *Launch) Files {
+	var files Files
+	if a.files != nil {
+		files = a.files(l)
+	}
+	for _, other := range known() {
+		if other.Name != a.Name {
+			theirs := other.files(l)
+			files.Hooks = slices.Concat(files.Hooks, theirs.Hooks, theirs.Copies)
+		}
+	}
+	return files
+}
+
+// KeyVariables names the variables that hold the agent's own model key. An
+// unknown program may use any provider.
+func (a Agent) KeyVariables(l *Launch) []string {
+	if a.keys != nil {
+		return a.keys(l)
+	}
+	return keysOf("anthropic", "openai", "google", "azure", "vertex", "bedrock")
+}
+
+// keysOf leaves out AWS's general credentials, which open far more than a model.
+func keysOf(providers ...string) (names []string) {
+	for _, known := range provider.All() {
+		if slices.Contains(providers, known.Name) {
+			names = append(names, known.KeyVars...)
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool {
+		return strings.HasPrefix(name, "AWS_") && name != "AWS_BEARER_TOKEN_BEDROCK"
+	})
+}
+
+func under(folder string, names ...string) []string {
+	paths := make([]string, len(names))
+	for i, name := range names {
+		paths[i] = filepath.Join(folder, name)
+	}
+	return paths
+}

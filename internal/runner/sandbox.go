@@ -1,0 +1,87 @@
+package runner
+
+import (
+	"context"
+	"maps"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/playhead/playhead/internal/config"
+	"github.com/playhead/playhead/internal/project"
+	"github.com/playhead/playhead/internal/sandbox"
+	"github.com/playhead/playhead/internal/supervisor"
+)
+
+// confine builds the run's sandbox, if it is to have one. It comes before the
+// wiring, whose variables must not be scrubbed, and before anything is stored.
+func (r *run) confine() (err error) {
+	if !r.Sandbox {
+		return nil
+	}
+	if r.plan, err = sandbox.Prepare(r.policy()); err != nil {
+		return err
+	}
+	if r.box, err = r.startSandbox(); err != nil {
+		return err
+	}
+	sandbox.Scrub(r.launch.Env, slices.Concat(r.agent.KeyVariables(&r.launch), r.Config.Sandbox.Env))
+	maps.Copy(r.launch.Env, r.plan.Env)
+	r.record.Sandboxed = true
+	for _, note := range r.plan.Notes {
+		sayNow(note)
+	}
+	return nil
+}
+
+func (r *run) policy() sandbox.Policy {
+	settings, files := r.Config.Sandbox, r.agent.Files(&r.launch)
+	root := project.Root(r.Dir)
+	return sandbox.Policy{
+		Dir: r.Dir, Project: root, Scratch: r.launch.Scratch, Env: r.launch.Own,
+		Programs: []string{r.path, r.record.Agent.Path},
+		Read:     settings.Read, Write: settings.Write, Unmask: settings.Unmask,
+		Secret: []string{config.UserDir(), project.StoreDir(r.Dir), filepath.Join(root, ".playhead")},
+		State:  sandbox.State{Folders: files.Folders, Copies: files.Copies, Private: files.Private, Read: files.Read},
+		Hooks:  files.Hooks,
+	}
+}
+
+// startSandbox uses the best back end that works here. If none does, the
+// refusal is that of the best.
+func (r *run) startSandbox() (*supervisor.Sandbox, error) {
+	var refusal error = &sandbox.Refusal{Step: "this platform has none", Cure: "use Linux, or leave out --sandbox"}
+	for i, backend := range sandbox.Backends() {
+		box, err := supervisor.Confine(backend, r.plan, os.Stderr)
+		if err == nil {
+			return box, nil
+		} else if i == 0 {
+			refusal = err
+		}
+	}
+	return nil, refusal
+}
+
+// listen opens the sidecar's port, on the loopback that the agent has.
+func (r *run) listen(ctx context.Context) (net.Listener, error) {
+	if r.box != nil {
+		return r.box.Listen(ctx, 0)
+	}
+	return new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+}
+
+// leaveSandbox ends the sandbox, and names what it could not protect.
+func (r *run) leaveSandbox() {
+	if r.box == nil {
+		return
+	}
+	r.box.Close()
+	for _, path := range r.plan.Changed() {
+		sayNow("warning: " + path + " was made or changed during the run. The sandbox could not cover it, " +
+			"and git or an agent may run what it says: look at it before you use them here")
+	}
+	for _, path := range r.plan.Moved() {
+		sayNow("warning: the masked file " + path + " was moved or removed during the run: the next run may not find it to mask it")
+	}
+}

@@ -1,0 +1,33 @@
+package sandbox
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// allowCaches gives package managers a folder that belongs to the project and
+// lasts between runs. The person's own caches stay out: what an agent put there
+// would be built into other projects.
+func (d *draft) allowCaches() {
+	project := d.follow(d.Project).path
+	sum := sha256.Sum256([]byte(project))
+	caches := filepath.Join(d.folder("XDG_CACHE_HOME", ".cache"), "playhead", "projects", fmt.Sprintf("%s-%x", filepath.Base(project), sum[:6]))
+	if os.MkdirAll(caches, 0o700) != nil {
+		d.note("package caches will not last, since %s cannot be made", caches)
+		caches = d.Scratch
+	}
+	clear(d.seen)
+	d.allow(caches, Write)
+	for variable, name := range map[string]string{
+		"XDG_CACHE_HOME": "xdg", "GOCACHE": "go-build", "GOMODCACHE": "go-mod", "CARGO_HOME": "cargo",
+		"npm_config_cache": "npm", "pnpm_config_store_dir": "pnpm", "YARN_CACHE_FOLDER": "yarn", "YARN_GLOBAL_FOLDER": "yarn-berry",
+		"BUN_INSTALL_CACHE_DIR": "bun", "DENO_DIR": "deno", "PIP_CACHE_DIR": "pip", "UV_CACHE_DIR": "uv",
+		"GRADLE_USER_HOME": "gradle", "NUGET_PACKAGES": "nuget",
+	} {
+		d.plan.Env[variable] = filepath.Join(caches, name)
+	}
+	// Maven has no variable for its cache alone.
+	d.plan.Env["MAVEN_OPTS"] = d.Env["MAVEN_OPTS"] + " -Dmaven.repo.local=" + filepath.Join(caches, "maven")
+}

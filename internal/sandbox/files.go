@@ -1,0 +1,55 @@
+package sandbox
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+)
+
+// expand returns the files that a * in a path's last name stands for. Unlike
+// [filepath.Glob], it takes the folders above literally.
+func expand(pattern string) (paths []string) {
+	dir, name := filepath.Split(pattern)
+	if !strings.Contains(name, "*") {
+		return []string{pattern}
+	}
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if matches, _ := filepath.Match(name, entry.Name()); matches {
+			paths = append(paths, dir+entry.Name())
+		}
+	}
+	return paths
+}
+
+// from returns where a path leads that may be relative to base.
+func from(base, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(base, path)
+}
+
+func firstLine(path string) string {
+	line, _, _ := strings.Cut(readSmall(path), "\n")
+	return strings.TrimSpace(line)
+}
+
+// readSmall returns a regular file's text, or nothing. An agent may have left a
+// pipe or something huge in its place.
+func readSmall(path string) string {
+	const limit = 256 << 20
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() > limit {
+		return ""
+	}
+	var text strings.Builder
+	_, _ = io.Copy(&text, io.LimitReader(file, limit))
+	return text.String()
+}

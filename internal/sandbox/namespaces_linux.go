@@ -1,0 +1,61 @@
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// namespaces makes the supervisor process 1 of new user, mount, network, PID
+// and IPC namespaces. The kernel is still shared, and nothing limits CPU,
+// memory or disk.
+func namespaces() Backend {
+	return Backend{
+		Name: "namespaces", OwnNetwork: true,
+		Launch: launchInNamespaces, Enter: enterNamespaces, Restrict: dropPrivilege, Cure: namespaceCure,
+	}
+}
+
+func launchInNamespaces(_ *Plan, command *Command) error {
+	attr := command.Attr
+	attr.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWNET | unix.CLONE_NEWPID | unix.CLONE_NEWIPC
+	uid, gid := insideIDs()
+	attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: uid, HostID: os.Geteuid(), Size: 1}}
+	attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: gid, HostID: os.Getegid(), Size: 1}}
+	// Only ambient capabilities outlast the exec of a user who is not root.
+	attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SETPCAP}
+	return nil
+}
+
+func enterNamespaces(plan *Plan) error {
+	// Read while the host's files are still in sight.
+	rules := withAccounts(plan)
+	root, err := buildRoot(rules)
+	if err != nil {
+		return err
+	}
+	if err := raiseLoopback(); err != nil {
+		return fmt.Errorf("bring loopback up: %w", err)
+	}
+	// The agent must not get at our descriptors, which lead outside.
+	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
+		return fmt.Errorf("close the supervisor to debuggers: %w", err)
+	}
+	return root.keepCovered(rules)
+}
+
+func raiseLoopback() error {
+	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(socket)
+	request, err := unix.NewIfreq("lo")
+	if err != nil {
+		return err
+	}
+	request.SetUint16(unix.IFF_UP)
+	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
+}

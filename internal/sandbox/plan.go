@@ -1,0 +1,69 @@
+// Package sandbox decides what an agent may reach, and has the kernel hold it
+// to that.
+//
+// [Prepare] runs on the host. It turns a [Policy] into a [Plan], a list of
+// rules about paths that knows no platform. A [Backend] applies the plan, in
+// the steps that the supervisor calls. After the run, [Plan.Changed] names the
+// files that no rule could protect. [Scrub] cleans the environment.
+//
+// An earlier run may have written anything in the writable folders, so nothing
+// that is found there ever widens a plan, and no program is run to make one.
+package sandbox
+
+import (
+	"path/filepath"
+	"strings"
+)
+
+// A Plan is all that a back end needs. Its paths are absolute and clean, and
+// lead through no link.
+type Plan struct {
+	Dir  string // where the agent starts
+	Home string
+	// Rules come parents first, one for a path. The deepest rule above a file
+	// decides, and a file under none is absent.
+	Rules []Rule
+	// Env holds the variables that the agent needs in order to feel at home.
+	Env map[string]string
+	// Notes say what the person may miss inside, and how to get it.
+	Notes []string
+
+	watch watch // stays on the host
+}
+
+// A Rule says what the agent finds at a path, and below it.
+type Rule struct {
+	Path   string
+	Access Access
+	Folder bool
+	// Source is the host's path for Read, Write, Pin and Cover. Where there are
+	// mounts it may differ from Path, so that a copy can stand in.
+	Source string
+	// Text is the target of a Link, or the content of a Copy.
+	Text string
+}
+
+// Access is a kind of rule. Of two for one path, the later in this list wins.
+type Access int
+
+// The kinds of rule.
+const (
+	Private Access = iota + 1 // an empty, writable folder that ends with the run
+	Link                      // a symbolic link of the host's, on the way to another rule
+	Read                      // the host's, read-only
+	Pin                       // as Write, in a Write folder: it leads to a Cover, so must not be renamed
+	Write                     // the host's, writable
+	Copy                      // a writable file whose changes end with the run
+	Cover                     // as Read, in a Write folder
+	Hide                      // empty and read-only, in a folder of the host's
+)
+
+func (a Access) showsHost() bool { return a == Read || a == Cover || a.writesHost() }
+
+func (a Access) writesHost() bool { return a == Write || a == Pin }
+
+// within reports whether path is folder, or lies below it.
+func within(path, folder string) bool {
+	rest, found := strings.CutPrefix(path, folder)
+	return found && folder != "" && (rest == "" || rest[0] == filepath.Separator || folder == "/")
+}

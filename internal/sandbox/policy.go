@@ -1,0 +1,195 @@
+package sandbox
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/playhead/playhead/internal/environ"
+)
+
+// A Policy is what a run asks of its sandbox. Its paths are absolute.
+type Policy struct {
+	Dir      string      // where the agent starts; the checkout around it is the workspace
+	Project  string      // whose package caches it gets
+	Scratch  string      // the run's own folder, which is writable inside
+	Env      environ.Env // the person's, for HOME, PATH and the like
+	Programs []string    // to be runnable even if they are not on PATH
+
+	Read, Write []string
+	Unmask      []string // .env files, or patterns for them
+	Secret      []string // never reachable, besides the person's credentials
+
+	State State
+	// Hooks are the settings from which any agent would later run something
+	// unasked. A relative one is looked for in the workspace, and * is a wildcard.
+	Hooks []string
+}
+
+// State is what one agent keeps outside the workspace.
+type State struct {
+	// Folders are shared with the agent's runs outside, and made if need be. So
+	// there is one login, and a token that is refreshed inside is new outside too.
+	Folders []string
+	Copies  []string // files that it must rewrite, and that also name programs
+	Private []string // folders that start empty
+	Read    []string // * is a wildcard
+}
+
+// Prepare makes the plan for a policy, and the folders outside the workspace
+// that the plan needs. If the policy cannot be met, the error is a [*Refusal].
+func Prepare(policy Policy) (*Plan, error) {
+	d := &draft{Policy: policy, rules: map[string]Rule{}, seen: map[string]fs.FileInfo{}}
+	if !filepath.IsAbs(policy.Env["HOME"]) {
+		return nil, &Refusal{"HOME is not set to a folder", "set it, so that the sandbox knows what to keep out"}
+	}
+	dir := d.follow(policy.Dir)
+	d.plan = &Plan{Dir: dir.path, Home: d.follow(policy.Env["HOME"]).path, Env: map[string]string{}}
+	d.addLinks(dir)
+	workspace := d.workspace()
+	if d.isTooWide(workspace) {
+		return nil, &Refusal{workspace + " holds too much to be a workspace", "start in a project's folder"}
+	}
+
+	d.allowSystem()
+	d.allow(workspace, Write)
+	d.allow(policy.Scratch, Write)
+	d.allowRepository(workspace)
+	if err := d.allowState(); err != nil {
+		return nil, err
+	}
+	d.allowCaches()
+	listed := d.allowListed()
+	d.allowToolchains(workspace)
+
+	found := d.survey(workspace, listed)
+	d.coverRepositories(found.repositories)
+	d.coverHooks(workspace)
+	ignored := d.maskEnvFiles(found)
+	d.hideSockets(found.sockets)
+	d.hideSecrets()
+	if !d.writable(d.plan.Dir) {
+		return nil, &Refusal{d.plan.Dir + " is a folder that no agent may write", "start in a project's folder"}
+	}
+	if err := d.writeGitSettings(workspace, ignored); err != nil {
+		return nil, err
+	}
+	return d.finish(), nil
+}
+
+// workspace returns the checkout around the starting folder, since git needs
+// all of it. A repository of dot files in home is none.
+func (d *draft) workspace() string {
+	for dir := d.plan.Dir; !d.isTooWide(dir) && !within(d.plan.Home, dir); dir = filepath.Dir(dir) {
+		if d.exists(filepath.Join(dir, ".git")) {
+			return dir
+		}
+	}
+	return d.plan.Dir
+}
+
+// isTooWide reports whether a folder is one that is only shown on request.
+func (d *draft) isTooWide(folder string) bool {
+	return folder == d.plan.Home || folder == d.Env["XDG_RUNTIME_DIR"] || slices.Contains([]string{
+		"/", "/home", "/Users", "/tmp", "/private/tmp", "/var", "/var/tmp", "/run", "/dev", "/proc", "/sys", "/etc", "/usr",
+	}, folder)
+}
+
+func (d *draft) inHome(name string) string { return filepath.Join(d.plan.Home, name) }
+
+// folder returns the folder that a variable names, or else one in home.
+func (d *draft) folder(variable, inHome string) string {
+	if chosen := d.Env[variable]; filepath.IsAbs(chosen) {
+		return chosen
+	}
+	return d.inHome(inHome)
+}
+
+func (d *draft) allowSystem() {
+	for _, path := range []string{
+		"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt", "/sys",
+		"/nix/store", "/gnu/store", "/run/current-system", "/snap", "/var/lib/dpkg", "/var/cache/fontconfig",
+	} {
+		d.allow(path, Read)
+	}
+	for _, path := range []string{"/tmp", "/var/tmp", d.Env["HOME"], d.Env["TMPDIR"]} {
+		if filepath.IsAbs(path) {
+			d.private(path)
+		}
+	}
+}
+
+func (d *draft) allowState() error {
+	for _, folder := range d.State.Folders {
+		if err := os.MkdirAll(folder, 0o700); err != nil {
+			return &Refusal{fmt.Sprintf("make the agent's own folder: %v", err), "the agent needs a home that it can write"}
+		}
+	}
+	clear(d.seen)
+	for _, folder := range d.State.Folders {
+		if !d.isTooWide(d.follow(folder).path) {
+			d.allow(folder, Write)
+		}
+	}
+	for _, folder := range d.State.Private {
+		d.private(folder)
+	}
+	for _, pattern := range d.State.Read {
+		for _, path := range expand(pattern) {
+			d.allow(path, Read)
+		}
+	}
+	return nil
+}
+
+// allowListed adds what the settings ask for, and returns where that is.
+func (d *draft) allowListed() (paths []string) {
+	for i, path := range slices.Concat(d.Write, d.Read) {
+		access, r := Write, d.follow(path)
+		if i >= len(d.Write) {
+			access = Read
+		}
+		switch {
+		case d.allow(path, access):
+			paths = append(paths, r.path)
+		case r.info != nil && !d.governing(r.path).Access.showsHost():
+			d.note("[sandbox] lists %s, which is left out: it is the root, a socket, or behind a link that an agent could have made", path)
+		}
+	}
+	return paths
+}
+
+// coverHooks covers the settings that agents run programs from. What such a
+// program goes on to read or run is not known, and not covered.
+func (d *draft) coverHooks(workspace string) {
+	for _, path := range d.State.Copies {
+		d.copy(path)
+	}
+	for _, hook := range d.Hooks {
+		if filepath.IsAbs(hook) {
+			d.coverHook(hook)
+			continue
+		}
+		for dir := d.plan.Dir; within(dir, workspace); dir = filepath.Dir(dir) {
+			d.coverHook(filepath.Join(dir, hook))
+		}
+	}
+}
+
+func (d *draft) coverHook(pattern string) {
+	if !d.governing(d.follow(filepath.Dir(pattern)).path).Access.showsHost() {
+		return
+	}
+	for _, path := range expand(pattern) {
+		d.cover(path)
+		if r := d.follow(path); r.info != nil && !d.governing(r.path).Access.showsHost() {
+			d.note("%s is a link to %s, which is not in the sandbox: `[sandbox] read` would add it", path, r.path)
+		}
+	}
+}
+
+func (d *draft) isListed(path string) bool {
+	return slices.ContainsFunc(d.Write, func(folder string) bool { return within(path, d.follow(folder).path) })
+}

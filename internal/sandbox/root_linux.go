@@ -1,0 +1,161 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// staging is where the new root is put together. Any folder would do, since
+	// the sources are cloned before it is covered.
+	staging = "/tmp"
+	// props holds the empty file, the empty folder and the copies that are
+	// mounted over the host's.
+	props = "/.sandbox"
+)
+
+// A root is the file system that the agent sees.
+type root struct {
+	top int // its descriptor
+	// own holds the folders with a mount: true for a tmpfs of ours, where mount
+	// points may be made. In the host's folders nothing is ever created.
+	own    map[string]bool
+	copies int
+}
+
+// buildRoot makes the rules this process's whole file system. It pivots, since
+// under chroot the agent could not start a sandbox of its own.
+func buildRoot(rules []Rule) (*root, error) {
+	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
+		return nil, fmt.Errorf("make the mounts private: %w", err)
+	}
+	trees, err := cloneSources(rules)
+	if err != nil {
+		return nil, err
+	}
+	r := &root{own: map[string]bool{"/": true}}
+	if err := r.create(); err != nil {
+		return nil, fmt.Errorf("make the new root: %w", err)
+	}
+	if err := mountDevices(); err != nil {
+		return nil, fmt.Errorf("make /dev: %w", err)
+	}
+	if err := mountProc(); err != nil {
+		return nil, fmt.Errorf("mount /proc: %w", err)
+	}
+	for i, rule := range rules {
+		// A socket or a .env file may have gone since the plan was made.
+		if err := r.apply(rule, trees[i]); err != nil && (rule.Access != Hide || !errors.Is(err, unix.ENOENT)) {
+			return nil, fmt.Errorf("mount %s: %w", rule.Path, err)
+		}
+	}
+	if err := pivot(); err != nil {
+		return nil, fmt.Errorf("enter the new root: %w", err)
+	}
+	return r, nil
+}
+
+func cloneSources(rules []Rule) ([]int, error) {
+	trees := make([]int, len(rules))
+	for i, rule := range rules {
+		if rule.Access.showsHost() {
+			var err error
+			if trees[i], err = cloneTree(unix.AT_FDCWD, rule.Source, !rule.Access.writesHost()); err != nil {
+				return nil, fmt.Errorf("mount %s: %w", rule.Source, err)
+			}
+		}
+	}
+	return trees, nil
+}
+
+func (r *root) create() (err error) {
+	if err := mountTmpfs(staging, "mode=0755"); err != nil {
+		return err
+	}
+	if r.top, err = unix.Open(staging, unix.O_PATH|unix.O_CLOEXEC, 0); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(staging+props+"/folder", 0o755); err != nil {
+		return err
+	}
+	// A regular file: over /dev/null, `git add .` would fail.
+	return os.WriteFile(staging+props+"/file", nil, 0o444)
+}
+
+func (r *root) apply(rule Rule, tree int) (err error) {
+	path, own := staging+rule.Path, r.isOwn(filepath.Dir(rule.Path))
+	if own {
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return err
+		}
+		switch {
+		case rule.Access == Link:
+			return os.Symlink(rule.Text, path)
+		case rule.Access == Copy: // no mount, so that it can be saved by renaming
+			return os.WriteFile(path, []byte(rule.Text), 0o600)
+		case rule.Folder:
+			err = os.MkdirAll(path, 0o755)
+		default:
+			err = unix.Mknod(path, unix.S_IFREG|0o600, 0)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	r.own[rule.Path] = rule.Access == Private
+	switch rule.Access {
+	case Private:
+		tree, err = newTmpfs()
+	case Hide:
+		tree, err = r.blank(rule.Folder)
+	case Copy:
+		tree, err = r.copyOf(rule.Text)
+	}
+	if err != nil {
+		return err
+	}
+	return attach(tree, r.top, "."+rule.Path)
+}
+
+func (r *root) isOwn(folder string) bool {
+	for {
+		if own, mounted := r.own[folder]; mounted {
+			return own
+		}
+		folder = filepath.Dir(folder)
+	}
+}
+
+func (r *root) blank(folder bool) (tree int, err error) {
+	if folder {
+		return cloneTree(r.top, "."+props+"/folder", true)
+	}
+	return cloneTree(r.top, "."+props+"/file", true)
+}
+
+func (r *root) copyOf(text string) (tree int, err error) {
+	r.copies++
+	name := props + "/" + strconv.Itoa(r.copies)
+	if err := os.WriteFile(staging+name, []byte(text), 0o600); err != nil {
+		return -1, err
+	}
+	return cloneTree(r.top, "."+name, false)
+}
+
+func pivot() error {
+	if err := os.Chdir(staging); err != nil {
+		return err
+	}
+	if err := unix.PivotRoot(".", "."); err != nil {
+		return err
+	}
+	if err := unix.Unmount(".", unix.MNT_DETACH); err != nil {
+		return err
+	}
+	return unix.MountSetattr(unix.AT_FDCWD, "/", 0, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
+}

@@ -1,0 +1,122 @@
+package sandbox
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// toolchains finds what the programs on PATH need in order to run. It goes by
+// the usual layouts: a script that calls on some other folder needs that listed.
+type toolchains struct {
+	*draft
+	workspace string
+	visited   map[string]bool
+}
+
+func (d *draft) allowToolchains(workspace string) {
+	t := toolchains{d, workspace, map[string]bool{}}
+	for _, dir := range filepath.SplitList(d.Env["PATH"]) {
+		t.addBin(dir)
+	}
+	for _, program := range d.Programs {
+		t.addProgram(program)
+	}
+	for _, variable := range []string{"GOROOT", "JAVA_HOME", "DOTNET_ROOT", "RUSTUP_HOME", "PYENV_ROOT", "ASDF_DATA_DIR", "MISE_DATA_DIR"} {
+		t.show(d.Env[variable])
+	}
+}
+
+// show makes a path readable and not writable. What is in the workspace belongs
+// to the project, and stays as it is.
+func (t toolchains) show(path string) (shown bool) {
+	r := t.follow(path)
+	switch {
+	case !filepath.IsAbs(path), r.info == nil, t.mayBePlanted(r), within(r.path, t.workspace):
+		return false
+	case t.isTooWide(r.path), within(t.plan.Home, r.path):
+		return false
+	case t.rules[r.path].Access == Write: // listed by name
+	case t.writable(r.path):
+		t.cover(path)
+	default:
+		t.allow(path, Read)
+	}
+	return true
+}
+
+// addBin adds a folder of programs, with the installation that it is part of.
+func (t toolchains) addBin(dir string) {
+	if t.visited[dir] {
+		return
+	}
+	t.visited[dir] = true
+	if !t.show(dir) {
+		return
+	}
+	dir = t.follow(dir).path
+	if dir == "/usr/bin" || dir == "/usr/sbin" || within(dir, "/nix/store") {
+		return // thousands of links, and all within the system
+	}
+	t.addInstallation(dir)
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.Type()&fs.ModeSymlink != 0 {
+			t.addProgram(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+func (t toolchains) addProgram(path string) {
+	r := t.follow(path)
+	if r.info == nil || !r.info.Mode().IsRegular() || r.info.Mode()&0o111 == 0 || !t.show(path) {
+		return
+	}
+	if dir := filepath.Dir(r.path); filepath.Base(dir) == "bin" && !strings.Contains(dir, "/node_modules/") {
+		t.addBin(dir)
+	} else {
+		t.addInstallation(dir)
+	}
+}
+
+func (t toolchains) addInstallation(dir string) {
+	for _, manager := range versionManagers() {
+		if within(dir, t.inHome(manager[0])) {
+			for _, name := range manager {
+				t.show(t.inHome(name))
+			}
+			return
+		}
+	}
+	if above, _, found := strings.Cut(dir+"/", "/node_modules/"); found {
+		t.show(above + "/node_modules")
+		return
+	}
+	prefix := filepath.Dir(dir)
+	if name := filepath.Base(dir); name != "bin" && name != "sbin" && name != "condabin" || prefix == t.plan.Home {
+		return
+	}
+	// Other folders with a bin, such as ~/.local or ~/go, hold the person's data too.
+	installed := prefix != t.inHome(".local") && slices.ContainsFunc([]string{
+		"pyvenv.cfg", "conda-meta", "pkg/tool", "lib/jvm.cfg", "include/node", "lib/rustlib", "Cellar",
+	}, func(sign string) bool { return t.exists(filepath.Join(prefix, sign)) })
+	if !installed || !t.show(prefix) {
+		for _, name := range []string{"lib", "lib64", "libexec", "include"} {
+			t.show(filepath.Join(prefix, name))
+		}
+	}
+}
+
+// versionManagers lists, for a folder in home that PATH leads into, all that
+// the programs there need.
+func versionManagers() [][]string {
+	return [][]string{
+		{".nvm"}, {".volta"}, {".fnm"}, {".local/share/fnm"}, {".nodenv"}, {".pyenv"}, {".rbenv"}, {".rvm"}, {".goenv"},
+		{".jenv"}, {".sdkman"}, {".ghcup"}, {".opam"}, {".juliaup"}, {".local/share/pnpm"},
+		{".cargo/bin", ".rustup"},
+		{".asdf", ".tool-versions"},
+		{".local/share/mise", ".config/mise/config.toml", ".tool-versions"},
+	}
+}
