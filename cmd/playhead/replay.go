@@ -9,10 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/playhead/playhead/internal/config"
-	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/runner"
 	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/internal/trust"
 	"github.com/playhead/playhead/internal/view"
 )
 
@@ -77,7 +76,7 @@ func replay(cmd *cobra.Command, spec runner.Spec, ref string) (result runner.Res
 	if spec, err = runner.ForReplay(spec, recording, here); err != nil {
 		return result, err
 	}
-	if spec.Config, err = config.Load(project.Root(spec.Dir)); err != nil {
+	if spec.Config, err = trustedSettings(spec.Dir, trust.Concern{Reach: spec.Sandbox}); err != nil {
 		return result, err
 	}
 	result, err = runner.Run(cmd.Context(), spec)

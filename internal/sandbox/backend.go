@@ -6,8 +6,7 @@ import (
 	"syscall"
 )
 
-// A Backend applies plans by one mechanism. Its steps run in three processes,
-// and any of them may be nil.
+// A Backend applies plans by one mechanism. Any of its steps may be nil.
 type Backend struct {
 	Name string
 	// OwnNetwork says that the sandbox has a loopback of its own.
@@ -17,7 +16,8 @@ type Backend struct {
 	Launch func(*Plan, *Command) error
 	// Enter, in the supervisor, builds the sandbox around it.
 	Enter func(*Plan) error
-	// Restrict gives up privilege, on the thread that then becomes the agent.
+	// Restrict gives up privilege on the supervisor's thread that then forks the
+	// agent. It must bind no other thread.
 	Restrict func(*Plan) error
 	// Cure tells the person what to do when the kernel has refused a step.
 	Cure func() string

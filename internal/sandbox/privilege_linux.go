@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// dropPrivilege binds the calling thread, and all that it goes on to execute.
+// dropPrivilege binds the calling thread, and all that it goes on to start.
 func dropPrivilege(*Plan) error {
 	if err := dropCapabilities(); err != nil {
 		return fmt.Errorf("drop capabilities: %w", err)

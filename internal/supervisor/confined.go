@@ -1,17 +1,14 @@
 package supervisor
 
 import (
-	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"strconv"
 	"syscall"
 
 	"github.com/playhead/playhead/internal/sandbox"
 )
-
-// execStage is the second argument of the process that becomes a sandboxed agent.
-const execStage = "exec"
 
 // enter builds the sandbox around the supervisor, and tells the host how that went.
 func (c *confinement) enter(host *link) (ok bool) {
@@ -21,6 +18,9 @@ func (c *confinement) enter(host *link) (ok bool) {
 	}
 	if err == nil {
 		err = c.step(func(b sandbox.Backend) func(*sandbox.Plan) error { return b.Enter })
+	}
+	if err == nil {
+		err = refuseTracing()
 	}
 	_ = host.send(outcome(err))
 	if err == nil {
@@ -70,48 +70,22 @@ func handOutSockets(host *link) {
 	}
 }
 
-// forkExec starts the agent by way of this binary. Privileges belong to a
-// thread, so only a process that is about to exec can give up all of them.
-func (c *confinement) forkExec(request launch, attr *syscall.ProcAttr) (pid int, err error) {
-	binary, err := ownBinary()
-	if err != nil {
-		return 0, err
-	}
-	stage, theirs, err := newLinkPair()
-	if err != nil {
-		return 0, err
-	}
-	defer stage.close()
-	attr.Env, attr.Files = nil, append(attr.Files, theirs.Fd())
-	pid, err = syscall.ForkExec(binary, []string{os.Args[0], Command, execStage}, attr)
-	_ = theirs.Close()
-	if err == nil {
-		request.Confine = c
-		err = stage.send(request)
-	}
-	if err != nil {
-		return 0, errors.New("start the agent in the sandbox: " + err.Error())
-	}
-	var failure launched
-	if stage.receive(&failure) != nil {
-		return pid, nil // the exec has closed the socket
-	}
-	return 0, failure.err(request.Path)
-}
-
-// becomeAgent is the life of the exec stage. It returns only if it has failed.
-func becomeAgent() int {
-	supervisor, err := adoptLink(os.NewFile(3, "link"))
-	var request launch
-	if err != nil || supervisor.receive(&request) != nil || request.Confine == nil {
-		return 2
-	}
-	err = request.Confine.step(func(b sandbox.Backend) func(*sandbox.Plan) error { return b.Restrict })
-	if err == nil {
-		err = asShellWould(request.Path, request.Args, func(path string, args []string) error {
-			return syscall.Exec(path, args, request.Env)
-		})
-	}
-	_ = supervisor.send(outcome(err))
-	return 1
+// restricted calls start on a thread that has given up its privileges, and that
+// ends with the call. Privileges belong to a thread, so the supervisor keeps its
+// own. For the moment that this one outlives the fork, the agent can signal it,
+// but not trace it: see [refuseTracing].
+//
+// Executing this binary once more, to give them up there, would add a third to
+// the time that a sandbox takes to start.
+func (c *confinement) restricted(start func() error) error {
+	result := make(chan error)
+	go func() {
+		runtime.LockOSThread() // for good
+		err := c.step(func(b sandbox.Backend) func(*sandbox.Plan) error { return b.Restrict })
+		if err == nil {
+			err = start()
+		}
+		result <- err
+	}()
+	return <-result
 }

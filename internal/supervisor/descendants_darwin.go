@@ -14,6 +14,8 @@ func adoptOrphans() error { return nil }
 
 func dieWithParent(*syscall.SysProcAttr) {}
 
+func refuseTracing() error { return nil }
+
 func awaitExit(int) {}
 
 func leftovers(group int, _ bool) (pids []int, some bool) {

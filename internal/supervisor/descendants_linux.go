@@ -22,6 +22,12 @@ func adoptOrphans() error {
 
 func dieWithParent(attr *syscall.SysProcAttr) { attr.Pdeathsig = syscall.SIGKILL }
 
+// refuseTracing keeps a sandboxed agent from our memory, and from our
+// descriptors, which lead outside.
+func refuseTracing() error {
+	return os.NewSyscallError("prctl", unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0))
+}
+
 // leftovers lists the supervisor's descendants. Without a child it has none,
 // so the usual run never reads /proc.
 func leftovers(_ int, childrenLeft bool) (pids []int, some bool) {

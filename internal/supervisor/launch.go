@@ -35,7 +35,6 @@ func (l *leader) spawn(request launch) (forHost []*os.File, err error) {
 	// The agent gets a group of its own under our session. As the session's
 	// leader its group would be orphaned, and Ctrl-Z would do nothing.
 	attr := &syscall.ProcAttr{Env: request.Env, Sys: &syscall.SysProcAttr{Setpgid: true}}
-	dieWithParent(attr.Sys)
 
 	var slave *os.File
 	if request.Terminal != nil {
@@ -57,13 +56,15 @@ func (l *leader) spawn(request launch) (forHost []*os.File, err error) {
 	defer closeAll(passed)
 	l.userTerminal = l.host.takeFile()
 
+	start := func() (err error) {
+		l.agent, err = forkExec(request.Path, request.Args, attr)
+		return err
+	}
 	if l.sandbox != nil {
-		l.agent, err = l.sandbox.forkExec(request, attr)
+		err = l.sandbox.restricted(start) // in a PID namespace, all dies with us
 	} else {
-		err = asShellWould(request.Path, request.Args, func(path string, args []string) (err error) {
-			l.agent, err = syscall.ForkExec(path, args, attr)
-			return err
-		})
+		dieWithParent(attr.Sys)
+		err = start()
 	}
 	if err != nil {
 		return nil, err
@@ -90,18 +91,18 @@ func openSessionTerminal(setup terminalSetup) (slave *os.File, forHost []*os.Fil
 	return slave, []*os.File{master, probe}, nil
 }
 
-// asShellWould starts a program, taking a text file with no #! line for a shell
-// script.
-func asShellWould(path string, args []string, start func(path string, args []string) error) error {
-	err := start(path, args)
+// forkExec starts a program as a shell would: a text file with no #! line is a
+// shell script.
+func forkExec(path string, args []string, attr *syscall.ProcAttr) (pid int, err error) {
+	pid, err = syscall.ForkExec(path, args, attr)
 	if errors.Is(err, syscall.ENOEXEC) && isText(path) {
 		shellArgs := append([]string{"sh", "--", path}, args[min(1, len(args)):]...)
-		err = start("/bin/sh", shellArgs)
+		pid, err = syscall.ForkExec("/bin/sh", shellArgs, attr)
 	}
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
-		return &execError{path, errno}
+		return 0, &execError{path, errno}
 	}
-	return err
+	return pid, err
 }
 
 func isText(path string) bool {

@@ -18,9 +18,6 @@ const stopGrace = 2 * time.Second
 func Main() int {
 	// The agent's parent-death signal follows the thread that started it.
 	runtime.LockOSThread()
-	if len(os.Args) > 2 && os.Args[2] == execStage {
-		return becomeAgent()
-	}
 
 	host, err := newLink(os.Stdin)
 	if err != nil {
