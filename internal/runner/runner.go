@@ -92,10 +92,11 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 		return Result{}, err
 	}
 	defer os.RemoveAll(r.launch.Scratch)
-	if err := r.confine(); err != nil {
+	if err := r.confine(ctx); err != nil {
 		return Result{}, err
 	}
 	defer r.leaveSandbox()
+	defer r.forwardPorts(ctx)()
 	if r.listener, err = r.listen(ctx); err != nil {
 		return Result{}, err
 	}

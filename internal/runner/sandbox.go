@@ -4,26 +4,24 @@ import (
 	"context"
 	"maps"
 	"net"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/sandbox"
-	"github.com/playhead/playhead/internal/supervisor"
 )
 
 // confine builds the run's sandbox, if it is to have one. It comes before the
 // wiring, whose variables must not be scrubbed, and before anything is stored.
-func (r *run) confine() (err error) {
+func (r *run) confine(ctx context.Context) (err error) {
 	if !r.Sandbox {
 		return nil
 	}
 	if r.plan, err = sandbox.Prepare(r.policy()); err != nil {
 		return err
 	}
-	if r.box, err = r.startSandbox(); err != nil {
+	if r.box, err = r.startSandbox(ctx); err != nil {
 		return err
 	}
 	sandbox.Scrub(r.launch.Env, slices.Concat(r.agent.KeyVariables(&r.launch), r.Config.Sandbox.Env))
@@ -48,27 +46,15 @@ func (r *run) policy() sandbox.Policy {
 	}
 }
 
-// startSandbox uses the best back end that works here. If none does, the
-// refusal is that of the best.
-func (r *run) startSandbox() (*supervisor.Sandbox, error) {
-	var refusal error = &sandbox.Refusal{Step: "this platform has none", Cure: "use Linux, or leave out --sandbox"}
-	for i, backend := range sandbox.Backends() {
-		box, err := supervisor.Confine(backend, r.plan, os.Stderr)
-		if err == nil {
-			return box, nil
-		} else if i == 0 {
-			refusal = err
-		}
-	}
-	return nil, refusal
-}
-
 // listen opens the sidecar's port, on the loopback that the agent has.
 func (r *run) listen(ctx context.Context) (net.Listener, error) {
-	if r.box != nil {
+	switch {
+	case r.listener != nil: // the sandbox had to know it beforehand
+		return r.listener, nil
+	case r.box != nil:
 		return r.box.Listen(ctx, 0)
 	}
-	return new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	return listenOnHost(ctx, 0)
 }
 
 // leaveSandbox ends the sandbox, and names what it could not protect.

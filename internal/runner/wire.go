@@ -44,6 +44,7 @@ func (r *run) wire() (road sidecar.Config, err error) {
 		NoProxy:    l.Own.First("NO_PROXY", "no_proxy"),
 	}
 	road.Routes, road.Upstream = l.Routes, sidecar.NewUpstream(outside.ProxyFunc(), ownRoots(l.Own), r.Config.StallTimeout)
+	road.Upstream.Fence = r.fence()
 	return road, nil
 }
 

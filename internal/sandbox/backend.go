@@ -11,6 +11,8 @@ type Backend struct {
 	Name string
 	// OwnNetwork says that the sandbox has a loopback of its own.
 	OwnNetwork bool
+	// OnRequest says that it is too weak to fall back on unasked.
+	OnRequest bool
 
 	// Launch, on the host, alters how the supervisor is started.
 	Launch func(*Plan, *Command) error
@@ -21,6 +23,8 @@ type Backend struct {
 	Restrict func(*Plan) error
 	// Cure tells the person what to do when the kernel has refused a step.
 	Cure func() string
+	// Lacks lists what the person must know that it does not do.
+	Lacks func(*Plan) []string
 }
 
 // A Command is how the supervisor is started. Its standard input is its socket.

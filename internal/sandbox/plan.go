@@ -27,6 +27,9 @@ type Plan struct {
 	Env map[string]string
 	// Notes say what the person may miss inside, and how to get it.
 	Notes []string
+	// Connect and Listen are the loopback ports that the agent may use, for a
+	// back end that shares the host's network.
+	Connect, Listen []int
 
 	watch watch // stays on the host
 }

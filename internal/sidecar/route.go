@@ -20,6 +20,9 @@ type Route struct {
 	Provider string
 }
 
+// Address returns the host:port of the route's upstream.
+func (r Route) Address() string { return address(r.Upstream) }
+
 // A Host is a destination whose traffic the sidecar reads.
 type Host struct {
 	Scheme   string // "http" or "https"

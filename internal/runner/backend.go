@@ -1,0 +1,57 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/playhead/playhead/internal/sandbox"
+	"github.com/playhead/playhead/internal/supervisor"
+)
+
+// startSandbox uses the best back end that works here, or the one that the
+// person asks for. If none does, the cure is that for the first.
+func (r *run) startSandbox(ctx context.Context) (*supervisor.Sandbox, error) {
+	backends, err := sandbox.Candidates(r.launch.Own[sandbox.ChoiceVariable])
+	if err != nil {
+		return nil, err
+	}
+	var steps, cures []string
+	for _, backend := range backends {
+		if !backend.OwnNetwork {
+			if err := r.shareHost(ctx); err != nil {
+				return nil, err
+			}
+		}
+		box, err := supervisor.Confine(backend, r.plan, os.Stderr)
+		if refusal, refused := errors.AsType[*sandbox.Refusal](err); refused {
+			steps, cures = append(steps, refusal.Step), append(cures, refusal.Cure)
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		r.plan.Env[sandbox.NameVariable] = backend.Name
+		if backend.Lacks != nil {
+			sayNow(fmt.Sprintf("the sandbox is %s, with these limits:\n  - %s", backend.Name, strings.Join(backend.Lacks(r.plan), "\n  - ")))
+		}
+		return box, nil
+	}
+	return nil, &sandbox.Refusal{Step: strings.Join(steps, "; "), Cure: strings.Join(cures, "\n")}
+}
+
+// shareHost readies the plan for a back end with no namespaces. That must know
+// the sidecar's port beforehand, and cannot give the agent a /tmp of its own.
+func (r *run) shareHost(ctx context.Context) (err error) {
+	if r.listener, err = listenOnHost(ctx, 0); err != nil {
+		return err
+	}
+	r.plan.Listen = r.Config.Sandbox.Ports
+	r.plan.Connect = append(r.services(), r.listener.Addr().(*net.TCPAddr).Port)
+	temp := filepath.Join(r.launch.Scratch, "tmp")
+	r.plan.Env["TMPDIR"], r.plan.Env["CLAUDE_CODE_TMPDIR"] = temp, temp
+	return os.Mkdir(temp, 0o700)
+}

@@ -1,0 +1,167 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
+
+// bubblewrap has bwrap make the namespaces and mounts. It serves where playhead
+// may not: bwrap can be setuid, or have an AppArmor profile of its own.
+func bubblewrap() Backend {
+	return Backend{
+		Name: "bubblewrap", OwnNetwork: true,
+		Launch: launchInBubblewrap, Enter: checkBubblewrap, Restrict: restrictInBubblewrap,
+		Lacks: func(*Plan) []string {
+			return []string{"a masked or covered file that is replaced from outside, as by `git config`, stays bare until the run ends"}
+		},
+		Cure: func() string {
+			return "playhead can also use bubblewrap (bwrap), where that is installed and may make namespaces. " +
+				"As a last resort, " + ChoiceVariable + "=landlock gives a weaker sandbox, and prints what it lacks"
+		},
+	}
+}
+
+func launchInBubblewrap(plan *Plan, command *Command) (err error) {
+	program, err := findBubblewrap(plan)
+	if err != nil {
+		return err
+	}
+	line := &bubblewrapLine{args: []string{
+		"bwrap", "--unshare-user-try", "--unshare-ipc", "--unshare-net", "--unshare-pid", "--as-pid-1", "--new-session",
+		"--proc", "/proc", "--dev", "/dev", "--perms", "1777", "--tmpfs", "/dev/shm",
+		"--ro-bind", "/dev/null", "/dev/console", // where bwrap puts the person's own terminal
+	}}
+	defer func() {
+		if err != nil {
+			for _, file := range line.files {
+				_ = file.Close()
+			}
+		}
+	}()
+	if os.Geteuid() == 0 {
+		line.add("--cap-drop", "ALL")
+	}
+	for _, rule := range plan.Rules {
+		if err := line.addRule(rule, plan.above(rule.Path).Access.showsHost()); err != nil {
+			return fmt.Errorf("mount %s: %w", rule.Path, err)
+		}
+	}
+	// Our own binary need not be in sight inside.
+	self, err := os.Open(command.Path)
+	if err != nil {
+		return err
+	}
+	line.add("--remount-ro", "/", "--chdir", "/", "--", "/proc/self/fd/"+line.pass(self))
+	command.Path, command.Args, command.Files = program, append(line.args, command.Args[1:]...), line.files
+	return nil
+}
+
+// findBubblewrap passes over the folders that the agent can write, since what it
+// finds is run outside the sandbox.
+func findBubblewrap(plan *Plan) (string, error) {
+	for _, listed := range filepath.SplitList(os.Getenv("PATH")) {
+		dir, err := filepath.EvalSymlinks(listed)
+		if err != nil || !filepath.IsAbs(dir) || isInWritable(plan, listed) || isInWritable(plan, dir) {
+			continue
+		}
+		if path, err := filepath.EvalSymlinks(filepath.Join(dir, "bwrap")); err == nil && !isInWritable(plan, path) {
+			if _, err := exec.LookPath(path); err == nil {
+				return path, nil
+			}
+		}
+	}
+	return "", errors.New("bwrap is not installed")
+}
+
+// A bubblewrapLine is bwrap's arguments, with the descriptors that they name.
+type bubblewrapLine struct {
+	args  []string
+	files []*os.File
+}
+
+func (l *bubblewrapLine) add(args ...string) { l.args = append(l.args, args...) }
+
+// pass returns the number that a file will have in bwrap.
+func (l *bubblewrapLine) pass(file *os.File) string {
+	l.files = append(l.files, file)
+	return strconv.Itoa(2 + len(l.files))
+}
+
+func (l *bubblewrapLine) addRule(rule Rule, inHostFolder bool) error {
+	if _, err := os.Lstat(rule.Path); err != nil && rule.Access == Hide {
+		return nil // it has gone, and bwrap would make a placeholder
+	}
+	switch {
+	case rule.Access == Link:
+		l.add("--symlink", rule.Text, rule.Path)
+	case rule.Access == Private:
+		l.add("--perms", "0700", "--tmpfs", rule.Path)
+	case rule.Access == Hide && rule.Folder:
+		l.add("--tmpfs", rule.Path, "--remount-ro", rule.Path)
+	case rule.Access == Hide:
+		return l.addText("0444", "--ro-bind-data", rule)
+	case rule.Access == Copy && inHostFolder:
+		return l.addText("0600", "--bind-data", rule)
+	case rule.Access == Copy: // no mount, so that it can be saved by renaming
+		return l.addText("0600", "--file", rule)
+	case rule.Access.writesHost():
+		return l.addBind("--bind-fd", rule)
+	default:
+		return l.addBind("--ro-bind-fd", rule)
+	}
+	return nil
+}
+
+// addBind passes a descriptor, since bwrap would follow a link in a path.
+func (l *bubblewrapLine) addBind(option string, rule Rule) error {
+	source, err := openExactly(unix.AT_FDCWD, rule.Source)
+	if err == nil {
+		l.add(option, l.pass(os.NewFile(uintptr(source), rule.Source)), rule.Path)
+	}
+	return err
+}
+
+func (l *bubblewrapLine) addText(mode, option string, rule Rule) error {
+	fd, err := unix.MemfdCreate("text", unix.MFD_CLOEXEC)
+	if err != nil {
+		return err
+	}
+	file := os.NewFile(uintptr(fd), rule.Path)
+	l.add("--perms", mode, option, l.pass(file), rule.Path)
+	_, err = io.WriteString(io.NewOffsetWriter(file, 0), rule.Text)
+	return err
+}
+
+// checkBubblewrap makes sure that what answered to the name made a sandbox.
+func checkBubblewrap(*Plan) error {
+	var root unix.Statfs_t
+	if err := unix.Statfs("/", &root); err != nil || os.Getpid() != 1 || root.Type != unix.TMPFS_MAGIC {
+		return errors.New("bwrap started the command outside a sandbox")
+	}
+	return nil
+}
+
+func restrictInBubblewrap(*Plan) error {
+	if err := forgoPrivilege(); err != nil {
+		return err
+	}
+	scopeSignalsAndSockets()
+	return os.NewSyscallError("seccomp", filterSystemCalls())
+}
+
+// forgoPrivilege is for a thread that may lack the capability to empty its
+// bounding set. Under no_new_privs not even root gets anything back from that.
+func forgoPrivilege() error {
+	var none [2]unix.CapUserData
+	if err := unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0]); err != nil {
+		return fmt.Errorf("drop capabilities: %w", err)
+	}
+	return os.NewSyscallError("prctl", unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+}

@@ -1,0 +1,42 @@
+package sandbox
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const (
+	// ChoiceVariable asks for one back end by name. It is no setting, since a
+	// project must not be able to choose a weaker sandbox.
+	ChoiceVariable = "PLAYHEAD_SANDBOX_BACKEND"
+	// NameVariable tells programs inside which back end holds them.
+	NameVariable = "PLAYHEAD_SANDBOX"
+)
+
+// Candidates returns the back ends to try, in order: the one that is chosen, or
+// else all that need no request.
+func Candidates(chosen string) ([]Backend, error) {
+	if chosen == "" {
+		return slices.DeleteFunc(Backends(), func(b Backend) bool { return b.OnRequest }), nil
+	}
+	if backend, known := ByName(chosen); known {
+		return []Backend{backend}, nil
+	}
+	var names []string
+	for _, backend := range Backends() {
+		names = append(names, backend.Name)
+	}
+	return nil, &Refusal{fmt.Sprintf("%s is %q", ChoiceVariable, chosen), "unset it, or choose among " + strings.Join(names, ", ")}
+}
+
+// above returns the rule that decides about the folder that holds path, or the
+// zero Rule.
+func (p *Plan) above(path string) (deepest Rule) {
+	for _, rule := range p.Rules {
+		if rule.Access != Link && rule.Path != path && within(path, rule.Path) {
+			deepest = rule
+		}
+	}
+	return deepest
+}
