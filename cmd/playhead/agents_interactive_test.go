@@ -15,36 +15,42 @@ import (
 )
 
 func TestRealAgentsRecordInteractively(t *testing.T) {
-	forEachRealAgent(t, func(t *testing.T, agent realAgent) {
-		job := newGreetingJob(t, agent)
-		job.writeHome(agent.firstRun)
-		job.Setenv("TERM", "xterm-256color")
-		cmd := job.Command(slices.Concat([]string{"record", "--name", "job", "--", agent.program}, agent.interactive)...)
-		terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 120})
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer terminal.Close()
-		watchdog := time.AfterFunc(3*time.Minute, func() { _ = cmd.Process.Signal(syscall.SIGTERM) })
-		defer watchdog.Stop()
+	forEachRealAgent(t, func(t *testing.T, agent realAgent) { recordInteractively(t, agent) })
+}
 
-		screen := &agentScreen{keyboard: terminal, jobDone: make(chan struct{})}
-		closed := make(chan struct{})
-		go func() {
-			defer close(closed)
-			_, _ = io.Copy(screen, terminal) // a terminal's end reads as an error
-		}()
-		select {
-		case <-screen.jobDone:
-			pressCtrlCUntil(closed, terminal)
-		case <-closed:
-		}
-		err = cmd.Wait()
-		if !watchdog.Stop() || !screen.showsDone() || err != nil && cmd.ProcessState.ExitCode() != 130 {
-			t.Fatalf("want the job done and an exit by Ctrl-C, got %v after:\n%s", err, screen.text())
-		}
-		job.checkRecording(t)
-	})
+func TestRealAgentsWorkInteractivelyInTheSandbox(t *testing.T) {
+	forEachRealAgent(t, func(t *testing.T, agent realAgent) { recordInteractively(t, agent, "--sandbox") })
+}
+
+func recordInteractively(t *testing.T, agent realAgent, flags ...string) {
+	job := newGreetingJob(t, agent)
+	job.writeHome(agent.firstRun)
+	job.Setenv("TERM", "xterm-256color")
+	cmd := job.Command(slices.Concat([]string{"record"}, flags, []string{"--name", "job", "--", agent.program}, agent.interactive)...)
+	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 120})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer terminal.Close()
+	watchdog := time.AfterFunc(3*time.Minute, func() { _ = cmd.Process.Signal(syscall.SIGTERM) })
+	defer watchdog.Stop()
+
+	screen := &agentScreen{keyboard: terminal, jobDone: make(chan struct{})}
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
+		_, _ = io.Copy(screen, terminal) // a terminal's end reads as an error
+	}()
+	select {
+	case <-screen.jobDone:
+		pressCtrlCUntil(closed, terminal)
+	case <-closed:
+	}
+	err = cmd.Wait()
+	if !watchdog.Stop() || !screen.showsDone() || err != nil && cmd.ProcessState.ExitCode() != 130 {
+		t.Fatalf("want the job done and an exit by Ctrl-C, got %v after:\n%s", err, screen.text())
+	}
+	job.checkRecording(t)
 }
 
 // pressCtrlCUntil keeps pressing, as a person does: most agents want two

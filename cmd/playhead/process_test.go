@@ -34,6 +34,7 @@ func startPiped(t *testing.T, command, agent string) *pipedRun {
 	t.Helper()
 	t.Parallel()
 	r := &pipedRun{Project: testkit.NewProject(t), t: t}
+	sandboxIfAsked(t, r.Project)
 	r.WriteFile("agent", agent)
 	stdout, stdoutEnd := pipeForTest(t)
 	lifeline, lifelineEnd := pipeForTest(t)

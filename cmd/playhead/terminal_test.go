@@ -42,6 +42,7 @@ func newUserShell(t *testing.T, agent string) *userShell {
 	t.Helper()
 	t.Parallel()
 	s := &userShell{Project: testkit.NewProject(t), t: t}
+	sandboxIfAsked(t, s.Project)
 	s.WriteFile("agent", agent)
 	if err := syscall.Mkfifo(s.Dir+"/gate", 0o600); err != nil {
 		t.Fatal(err)

@@ -3,7 +3,6 @@ package agent
 import (
 	"bytes"
 	"encoding/json"
-	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -52,18 +51,23 @@ func claude() Agent {
 func claudeFiles(l *Launch) Files {
 	home := l.folder("CLAUDE_CONFIG_DIR", ".claude")
 	hooks := []string{"settings.json", "settings.local.json", "hooks", "commands", "agents", "skills"}
+	private := []string{"shell-snapshots", "session-env", "ide"}
+	// It fills this folder by itself, which would be reported as a change.
+	if installed, _ := os.ReadDir(filepath.Join(home, "plugins")); len(installed) == 0 {
+		private = append(private, "plugins")
+	}
 	return Files{
 		Folders: []string{home},
 		Copies:  under(l.folder("CLAUDE_CONFIG_DIR"), ".claude.json"), // has its MCP servers
-		Private: under(home, "shell-snapshots", "session-env", "ide"),
+		Private: under(home, private...),
 		Hooks:   slices.Concat(under(home, hooks...), under(home, "plugins", "local", "*.sh"), under(".claude", hooks...), []string{".mcp.json"}),
 	}
 }
 
 // claudeKeys has a cloud's credentials only if Claude Code is told to use that cloud.
+// Its settings have no say, since it may have written them itself.
 func claudeKeys(l *Launch) []string {
-	env := maps.Clone(l.Own)
-	maps.Copy(env, claudeSettings(l))
+	env := l.Own
 	names := append(keysOf("anthropic"), "ANTHROPIC_*")
 	if env["CLAUDE_CODE_USE_BEDROCK"] != "" {
 		names = append(names, "AWS_BEARER_TOKEN_BEDROCK", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")

@@ -39,7 +39,7 @@ func codex() Agent {
 		turnFields:   []string{"internal_chat_message_metadata_passthrough"},
 		wire:         wireCodex,
 		files:        codexFiles,
-		keys:         codexKeys,
+		keys:         func(*Launch) []string { return keysOf("openai", "azure") },
 		role:         codexRole,
 		housekeeping: func(_, path string) bool { return !strings.Contains(path, "/images/") },
 	}
@@ -53,11 +53,6 @@ func codexFiles(l *Launch) Files {
 		Private: under(home, "tmp", "shell_snapshots"),
 		Hooks:   slices.Concat(under(home, hooks...), under(home, "*.config.toml", ".env", "plugins", "packages"), under(".codex", hooks...)),
 	}
-}
-
-func codexKeys(l *Launch) []string {
-	settings := codexSettings(l)
-	return append(keysOf("openai"), settings["model_providers."+settings["model_provider"]+".env_key"])
 }
 
 // wireCodex uses the proxy unless Codex has an address of its own: which host

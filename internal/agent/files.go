@@ -42,7 +42,8 @@ func (a Agent) KeyVariables(l *Launch) []string {
 	if a.keys != nil {
 		return a.keys(l)
 	}
-	return keysOf("anthropic", "openai", "google", "azure", "vertex", "bedrock")
+	return append(keysOf("anthropic", "openai", "google", "azure", "vertex", "bedrock"),
+		"OPENROUTER_API_KEY", "OPENCODE_API_KEY", "GROQ_API_KEY", "MISTRAL_API_KEY", "DEEPSEEK_API_KEY", "XAI_API_KEY")
 }
 
 // keysOf leaves out AWS's general credentials, which open far more than a model.

@@ -67,7 +67,9 @@ func wireOpencode(l *Launch) error {
 	for _, id := range slices.Sorted(maps.Keys(upstreams)) {
 		upstream := upstreams[id]
 		for name, value := range l.Own {
-			upstream = strings.ReplaceAll(upstream, "{env:"+name+"}", value)
+			if _, has := l.Env[name]; has { // a sandbox may have taken it away
+				upstream = strings.ReplaceAll(upstream, "{env:"+name+"}", value)
+			}
 		}
 		if upstream == "" || strings.Contains(upstream, "{") {
 			continue // left to the base URL variables and the proxy

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"maps"
 	"net"
 	"path/filepath"
 	"slices"
@@ -25,7 +24,11 @@ func (r *run) confine(ctx context.Context) (err error) {
 		return err
 	}
 	sandbox.Scrub(r.launch.Env, slices.Concat(r.agent.KeyVariables(&r.launch), r.Config.Sandbox.Env))
-	maps.Copy(r.launch.Env, r.plan.Env)
+	for name, value := range r.plan.Env {
+		if r.launch.Env[name] == "" || !slices.Contains(r.Config.Sandbox.Env, name) {
+			r.launch.Env[name] = value
+		}
+	}
 	r.record.Sandboxed = true
 	for _, note := range r.plan.Notes {
 		sayNow(note)
@@ -64,10 +67,10 @@ func (r *run) leaveSandbox() {
 	}
 	r.box.Close()
 	for _, path := range r.plan.Changed() {
-		sayNow("warning: " + path + " was made or changed during the run. The sandbox could not cover it, " +
-			"and git or an agent may run what it says: look at it before you use them here")
+		sayNow("warning: " + path + " was made or changed during the run, and git or an agent may run what it says. " +
+			"If that was not you, look at it before you use them here")
 	}
 	for _, path := range r.plan.Moved() {
-		sayNow("warning: the masked file " + path + " was moved or removed during the run: the next run may not find it to mask it")
+		sayNow("warning: the hidden file " + path + " was moved or removed during the run: the next run may not find it to hide it")
 	}
 }

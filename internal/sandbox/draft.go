@@ -17,8 +17,9 @@ type draft struct {
 	plan  *Plan
 	rules map[string]Rule
 	seen  map[string]fs.FileInfo // nil for a path that is absent
-	// shared holds the folders that an agent can write, now or in another run.
-	shared []string
+	// shared holds the folders that the agent can write, as it could in its last run.
+	shared   []string
+	included map[string]bool // by checkout and file, the git settings that have been read
 }
 
 func (d *draft) note(format string, args ...any) {
@@ -109,10 +110,11 @@ func (d *draft) allow(path string, access Access) (allowed bool) {
 // private gives the agent an empty folder of its own at path.
 func (d *draft) private(path string) {
 	r := d.follow(path)
-	inHostFolder := d.governing(r.path).Access.showsHost()
-	if r.path != "/" && !d.mayBePlanted(r) && (r.info != nil && r.info.IsDir() || r.info == nil && !inHostFolder) {
+	mountable := r.info != nil && r.info.IsDir() || r.info == nil && !d.visible(r.path)
+	if filepath.IsAbs(path) && r.path != "/" && mountable && !d.mayBePlanted(r) {
 		d.addLinks(r)
 		d.add(Rule{Path: r.path, Access: Private, Folder: true})
+		d.pinParents(r.path)
 	}
 }
 
@@ -147,8 +149,10 @@ func (d *draft) cover(path string) {
 
 // pinParents keeps a covered file from being moved away with its folder.
 func (d *draft) pinParents(path string) {
-	for dir := filepath.Dir(path); d.rules[dir].Access == 0 && d.writable(dir); dir = filepath.Dir(dir) {
-		d.add(Rule{Path: dir, Access: Pin, Folder: true})
+	for dir := filepath.Dir(path); dir != "/"; dir = filepath.Dir(dir) {
+		if d.writable(dir) {
+			d.add(Rule{Path: dir, Access: Pin, Folder: true})
+		}
 	}
 }
 
@@ -156,7 +160,7 @@ func (d *draft) pinParents(path string) {
 func (d *draft) hide(path string) {
 	r := d.follow(path)
 	maps.DeleteFunc(d.rules, func(other string, _ Rule) bool { return within(other, r.path) })
-	if r.info != nil && d.governing(r.path).Access.showsHost() {
+	if r.info != nil && d.visible(r.path) {
 		d.add(Rule{Path: r.path, Access: Hide, Folder: r.info.IsDir()})
 	}
 }
@@ -171,17 +175,23 @@ func (d *draft) governing(path string) Rule {
 	return Rule{}
 }
 
+func (d *draft) visible(path string) bool { return d.governing(path).Access.showsHost() }
+
 func (d *draft) writable(path string) bool { return d.governing(path).Access.writesHost() }
 
-// finish lists the rules, without those that would change nothing.
+// finish lists the rules, without those that would change nothing, and the
+// pins that would open a folder which has been covered since.
 func (d *draft) finish() *Plan {
 	for _, path := range slices.Sorted(maps.Keys(d.rules)) {
 		rule, above := d.rules[path], d.governing(filepath.Dir(path)).Access
-		switch {
-		case above == Hide, rule.Access == Link && above.showsHost(), rule.Access == Read && (above == Read || above == Cover):
+		readOnly := above == Read || above == Cover
+		if above == Hide || rule.Access == Link && above.showsHost() || readOnly && (rule.Access == Read || rule.Access == Pin) {
 			delete(d.rules, path)
-		default:
-			d.plan.Rules = append(d.plan.Rules, rule)
+			continue
+		}
+		d.plan.Rules = append(d.plan.Rules, rule)
+		if above.writesHost() {
+			d.plan.watch.addMount(rule, d.lstat(path))
 		}
 	}
 	return d.plan

@@ -15,7 +15,7 @@ import (
 // secret that looks like neither stays.
 func Scrub(env environ.Env, keep []string) {
 	maps.DeleteFunc(env, func(name, value string) bool {
-		return !matchesAny(keep, name) && (isInternal(name) || hasSecretName(name) || hasSecretShape(value))
+		return !matchesAny(keep, name) && (isInternal(name) || hasSecretName(name) && !isSwitch(value) || hasSecretShape(value))
 	})
 }
 
@@ -25,6 +25,9 @@ func matchesAny(patterns []string, name string) bool {
 		return matches
 	})
 }
+
+// isSwitch spares a setting such as CLAUDE_CODE_SKIP_BEDROCK_AUTH=1.
+func isSwitch(value string) bool { return slices.Contains([]string{"0", "1", "true", "false"}, value) }
 
 func isInternal(name string) bool {
 	return matchesAny([]string{

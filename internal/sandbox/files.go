@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -30,6 +31,15 @@ func from(base, path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(base, path)
+}
+
+func ownerOf(info fs.FileInfo) (uid uint32, known bool) {
+	if info != nil {
+		if stat, ok := info.Sys().(*syscall.Stat_t); ok {
+			return stat.Uid, true
+		}
+	}
+	return 0, false
 }
 
 func firstLine(path string) string {

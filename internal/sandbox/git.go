@@ -125,7 +125,10 @@ func (d *draft) coverNamed(config gitConfig, dir, checkout string, depth int) {
 		case includes && dir != "" && depth < maxIncludeDepth:
 			path := d.gitPath(dir, setting.value)
 			d.cover(path)
-			d.coverNamed(readGitConfig(path), filepath.Dir(path), checkout, depth+1)
+			if key := checkout + "\x00" + path; !d.included[key] {
+				d.included[key] = true
+				d.coverNamed(readGitConfig(path), filepath.Dir(path), checkout, depth+1)
+			}
 		case setting.key == "core.hookspath", setting.key == "core.fsmonitor" && strings.Contains(setting.value, "/"):
 			if path := d.gitPath(checkout, setting.value); !within(d.plan.Dir, path) {
 				d.cover(path)

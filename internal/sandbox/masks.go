@@ -14,7 +14,7 @@ func (d *draft) maskEnvFiles(found findings) (masked []string) {
 	indexes := map[string]map[string][]byte{}
 	for _, path := range found.envFiles {
 		r := d.follow(path)
-		if r.info == nil || !r.info.Mode().IsRegular() || d.isUnmasked(path) || !d.governing(r.path).Access.showsHost() {
+		if r.info == nil || !r.info.Mode().IsRegular() || d.isUnmasked(path) || !d.visible(r.path) {
 			continue
 		}
 		if len(r.links) > 0 && !d.isShared(r.path) && !strings.Contains(filepath.Base(r.path), "env") {
@@ -39,7 +39,6 @@ func (d *draft) maskEnvFiles(found findings) (masked []string) {
 	for _, folder := range found.closed {
 		d.hide(folder)
 	}
-	d.plan.watch.masked = masked
 	return masked
 }
 

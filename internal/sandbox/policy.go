@@ -41,20 +41,28 @@ type State struct {
 // Prepare makes the plan for a policy, and the folders outside the workspace
 // that the plan needs. If the policy cannot be met, the error is a [*Refusal].
 func Prepare(policy Policy) (*Plan, error) {
-	d := &draft{Policy: policy, rules: map[string]Rule{}, seen: map[string]fs.FileInfo{}}
+	d := &draft{Policy: policy, rules: map[string]Rule{}, seen: map[string]fs.FileInfo{}, included: map[string]bool{}}
 	if !filepath.IsAbs(policy.Env["HOME"]) {
 		return nil, &Refusal{"HOME is not set to a folder", "set it, so that the sandbox knows what to keep out"}
 	}
 	dir := d.follow(policy.Dir)
 	d.plan = &Plan{Dir: dir.path, Home: d.follow(policy.Env["HOME"]).path, Env: map[string]string{}}
+	d.plan.watch.covered = map[string]stamp{}
 	d.addLinks(dir)
 	workspace := d.workspace()
 	if d.isTooWide(workspace) {
 		return nil, &Refusal{workspace + " holds too much to be a workspace", "start in a project's folder"}
 	}
 
+	if owner, known := ownerOf(d.lstat(workspace)); known && owner != 0 && os.Geteuid() == 0 {
+		d.note("%s belongs to another user, and in the sandbox root has no power over it: run as user %d", workspace, owner)
+	}
+
 	d.allowSystem()
 	d.allow(workspace, Write)
+	for _, path := range policy.Write {
+		d.shared = append(d.shared, d.follow(path).path)
+	}
 	d.allow(policy.Scratch, Write)
 	d.allowRepository(workspace)
 	if err := d.allowState(); err != nil {
@@ -63,13 +71,18 @@ func Prepare(policy Policy) (*Plan, error) {
 	d.allowCaches()
 	listed := d.allowListed()
 	d.allowToolchains(workspace)
+	for _, variable := range []string{"TMPDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"} {
+		if path := d.Env[variable]; !d.visible(d.follow(path).path) {
+			d.private(path)
+		}
+	}
 
 	found := d.survey(workspace, listed)
 	d.coverRepositories(found.repositories)
 	d.coverHooks(workspace)
 	ignored := d.maskEnvFiles(found)
 	d.hideSockets(found.sockets)
-	d.hideSecrets()
+	d.hideSecrets(found.stores)
 	if !d.writable(d.plan.Dir) {
 		return nil, &Refusal{d.plan.Dir + " is a folder that no agent may write", "start in a project's folder"}
 	}
@@ -114,10 +127,8 @@ func (d *draft) allowSystem() {
 	} {
 		d.allow(path, Read)
 	}
-	for _, path := range []string{"/tmp", "/var/tmp", d.Env["HOME"], d.Env["TMPDIR"]} {
-		if filepath.IsAbs(path) {
-			d.private(path)
-		}
+	for _, path := range []string{"/tmp", "/var/tmp", d.Env["HOME"]} {
+		d.private(path)
 	}
 }
 
@@ -134,6 +145,10 @@ func (d *draft) allowState() error {
 		}
 	}
 	for _, folder := range d.State.Private {
+		// A mount needs something to cover.
+		if r := d.follow(folder); r.info == nil && d.writable(r.path) && !d.mayBePlanted(r) && os.MkdirAll(r.path, 0o700) == nil {
+			clear(d.seen)
+		}
 		d.private(folder)
 	}
 	for _, pattern := range d.State.Read {
@@ -154,7 +169,7 @@ func (d *draft) allowListed() (paths []string) {
 		switch {
 		case d.allow(path, access):
 			paths = append(paths, r.path)
-		case r.info != nil && !d.governing(r.path).Access.showsHost():
+		case r.info != nil && !d.visible(r.path):
 			d.note("[sandbox] lists %s, which is left out: it is the root, a socket, or behind a link that an agent could have made", path)
 		}
 	}
@@ -179,12 +194,12 @@ func (d *draft) coverHooks(workspace string) {
 }
 
 func (d *draft) coverHook(pattern string) {
-	if !d.governing(d.follow(filepath.Dir(pattern)).path).Access.showsHost() {
+	if !d.visible(d.follow(filepath.Dir(pattern)).path) || slices.Contains(d.State.Private, pattern) {
 		return
 	}
 	for _, path := range expand(pattern) {
 		d.cover(path)
-		if r := d.follow(path); r.info != nil && !d.governing(r.path).Access.showsHost() {
+		if r := d.follow(path); r.info != nil && !d.visible(r.path) {
 			d.note("%s is a link to %s, which is not in the sandbox: `[sandbox] read` would add it", path, r.path)
 		}
 	}

@@ -34,10 +34,7 @@ func buildRoot(rules []Rule) (*root, error) {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return nil, fmt.Errorf("make the mounts private: %w", err)
 	}
-	trees, err := cloneSources(rules)
-	if err != nil {
-		return nil, err
-	}
+	trees, failures := cloneSources(rules)
 	r := &root{own: map[string]bool{"/": true}}
 	if err := r.create(); err != nil {
 		return nil, fmt.Errorf("make the new root: %w", err)
@@ -49,9 +46,15 @@ func buildRoot(rules []Rule) (*root, error) {
 		return nil, fmt.Errorf("mount /proc: %w", err)
 	}
 	for i, rule := range rules {
-		// A socket or a .env file may have gone since the plan was made.
-		if err := r.apply(rule, trees[i]); err != nil && (rule.Access != Hide || !errors.Is(err, unix.ENOENT)) {
-			return nil, fmt.Errorf("mount %s: %w", rule.Path, err)
+		err := failures[i]
+		if err == nil {
+			err = r.apply(rule, trees[i])
+		}
+		if err != nil && !r.makeDo(rule, err) {
+			return nil, &Refusal{
+				fmt.Sprintf("mount %s: %v", rule.Path, err),
+				"check that it is there, and that its folders let you in: in the sandbox, root has no power over other users' files",
+			}
 		}
 	}
 	if err := pivot(); err != nil {
@@ -60,17 +63,33 @@ func buildRoot(rules []Rule) (*root, error) {
 	return r, nil
 }
 
-func cloneSources(rules []Rule) ([]int, error) {
-	trees := make([]int, len(rules))
+func cloneSources(rules []Rule) (trees []int, failures []error) {
+	trees, failures = make([]int, len(rules)), make([]error, len(rules))
 	for i, rule := range rules {
 		if rule.Access.showsHost() {
-			var err error
-			if trees[i], err = cloneTree(unix.AT_FDCWD, rule.Source, !rule.Access.writesHost()); err != nil {
-				return nil, fmt.Errorf("mount %s: %w", rule.Source, err)
-			}
+			trees[i], failures[i] = cloneTree(unix.AT_FDCWD, rule.Source, !rule.Access.writesHost())
 		}
 	}
-	return trees, nil
+	return trees, failures
+}
+
+// makeDo reports whether a rule that has failed can be done without, at no gain
+// to the agent.
+func (r *root) makeDo(rule Rule, err error) bool {
+	switch {
+	case rule.Access == Hide && errors.Is(err, unix.ENOENT):
+		return true // gone since the plan was made
+	case rule.Access == Write || !errors.Is(err, unix.EACCES):
+		return false
+	}
+	// Root made the plan, and saw into a folder that is closed to us. Its owner
+	// could open it from inside, so all of it is hidden.
+	for dir := filepath.Dir(rule.Path); !r.isOwn(dir); dir = filepath.Dir(dir) {
+		if tree, err := r.blank(true); err == nil && attach(tree, r.top, "."+dir) == nil {
+			return true
+		}
+	}
+	return rule.Access == Read
 }
 
 func (r *root) create() (err error) {

@@ -10,8 +10,8 @@ import (
 // hideSecrets hides credentials, whatever else is allowed. It goes by their
 // usual places: a copy or a hard link elsewhere is not found, and one that is
 // first made during the run, in a folder that was listed, is visible.
-func (d *draft) hideSecrets() {
-	paths := slices.Clone(d.Secret)
+func (d *draft) hideSecrets(stores []string) {
+	paths := slices.Concat(d.Secret, stores)
 	for _, name := range []string{
 		".ssh", ".aws", ".gnupg", ".netrc", ".npmrc", ".git-credentials", ".pypirc", ".pgpass", ".docker", ".kube", ".azure",
 		".cargo/credentials", ".cargo/credentials.toml", ".password-store", ".local/share/keyrings", "Library/Keychains",

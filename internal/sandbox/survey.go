@@ -19,6 +19,7 @@ const listedDepth = 3
 type findings struct {
 	envFiles, sockets []string
 	repositories      []string // folders with a .git
+	stores            []string // of any project
 	closed            []string // folders that could not be listed
 }
 
@@ -29,7 +30,7 @@ func (d *draft) survey(workspace string, listed []string) findings {
 		if d.lstat(path).IsDir() && !within(path, workspace) {
 			more := search(path, listedDepth)
 			found.envFiles, found.sockets = append(found.envFiles, more.envFiles...), append(found.sockets, more.sockets...)
-			found.repositories = slices.Concat(found.repositories, more.repositories)
+			found.repositories, found.stores = slices.Concat(found.repositories, more.repositories), append(found.stores, more.stores...)
 		}
 	}
 	return found
@@ -75,7 +76,9 @@ func (s *searcher) walk(dir string, depth int) {
 			if name == ".env" || strings.HasPrefix(name, ".env.") {
 				s.record(&s.envFiles, filepath.Join(dir, name))
 			}
-		case depth > 1 && name != "node_modules" && name != ".playhead":
+		case name == ".playhead":
+			s.record(&s.stores, filepath.Join(dir, name))
+		case depth > 1 && name != "node_modules":
 			s.descend(filepath.Join(dir, name), depth-1)
 		}
 	}

@@ -34,9 +34,7 @@ func (d *draft) allowToolchains(workspace string) {
 func (t toolchains) show(path string) (shown bool) {
 	r := t.follow(path)
 	switch {
-	case !filepath.IsAbs(path), r.info == nil, t.mayBePlanted(r), within(r.path, t.workspace):
-		return false
-	case t.isTooWide(r.path), within(t.plan.Home, r.path):
+	case !filepath.IsAbs(path), within(r.path, t.workspace), t.isTooWide(r.path), within(t.plan.Home, r.path):
 		return false
 	case t.rules[r.path].Access == Write: // listed by name
 	case t.writable(r.path):
@@ -44,7 +42,7 @@ func (t toolchains) show(path string) (shown bool) {
 	default:
 		t.allow(path, Read)
 	}
-	return true
+	return r.info != nil && !t.mayBePlanted(r)
 }
 
 // addBin adds a folder of programs, with the installation that it is part of.

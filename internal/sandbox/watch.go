@@ -8,22 +8,55 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
-// A watch is what no mount could protect, as it was when the run began.
+// A watch is what no mount protects for certain, as it was when the run began.
 type watch struct {
-	absent       []string
+	absent       []string // or empty
 	links        []Rule
-	masked       []string
+	covered      map[string]stamp
+	hidden       []string
 	workspace    string
 	repositories []string
 }
 
 func (w *watch) addLink(link Rule) { w.links = append(w.links, link) }
 
-// Changed names the files that git or an agent may run unasked, that could not
-// be covered, and that were made or redirected while the sandbox lived. It
-// cannot tell who did it.
+func (w *watch) addMount(rule Rule, info fs.FileInfo) {
+	switch {
+	case rule.Access == Hide && info.Mode()&fs.ModeSocket == 0:
+		w.hidden = append(w.hidden, rule.Path)
+	case rule.Access == Cover:
+		w.covered[rule.Path] = stampOf(rule.Path)
+		// Only an empty folder can be removed, and its number be used again.
+		if rule.Folder && !holdsSomething(rule.Path) {
+			w.absent = append(w.absent, rule.Path)
+		}
+	}
+}
+
+// A stamp tells a file from one that has taken its place, and cannot be forged.
+type stamp struct {
+	inode   uint64
+	changed unix.Timespec // zero for a folder
+}
+
+func stampOf(path string) stamp {
+	var stat unix.Stat_t
+	if unix.Lstat(path, &stat) != nil || stat.Mode&unix.S_IFMT == unix.S_IFDIR {
+		return stamp{inode: stat.Ino}
+	}
+	return stamp{stat.Ino, stat.Ctim}
+}
+
+// Changed names the files that git or an agent may run unasked, and that were
+// made or replaced while the sandbox lived. It cannot tell who did it.
+//
+// Covered files are among them. Linux refuses to rename a mount point only in
+// the mount namespace that has the mount, so an agent that starts a nested
+// sandbox for the purpose can put another file in a covered one's place.
 func (p *Plan) Changed() (paths []string) {
 	w := p.watch
 	for _, path := range w.absent {
@@ -36,6 +69,11 @@ func (p *Plan) Changed() (paths []string) {
 			paths = append(paths, link.Path)
 		}
 	}
+	for path, before := range w.covered {
+		if stampOf(path) != before {
+			paths = append(paths, path)
+		}
+	}
 	for _, checkout := range search(w.workspace, math.MaxInt).repositories {
 		if !slices.Contains(w.repositories, checkout) {
 			paths = append(paths, filepath.Join(checkout, ".git"))
@@ -45,10 +83,10 @@ func (p *Plan) Changed() (paths []string) {
 	return slices.Compact(paths)
 }
 
-// Moved names the masked files that are no longer where they were. A mask
-// follows its folder, but the next run may not find the file in its new place.
+// Moved names the hidden files that are no longer where they were. A mask
+// follows its file, but the next run may not find the file in its new place.
 func (p *Plan) Moved() []string {
-	return slices.DeleteFunc(slices.Clone(p.watch.masked), func(path string) bool {
+	return slices.DeleteFunc(slices.Clone(p.watch.hidden), func(path string) bool {
 		_, err := os.Lstat(path)
 		return err == nil
 	})

@@ -43,13 +43,14 @@ type terminalSetup struct {
 type launched struct {
 	Group     int           // the agent's process group
 	ExecErrno syscall.Errno // why the program could not be run
-	Failure   string        // what else went wrong
+	Refusal   *sandbox.Refusal
+	Failure   string // what else went wrong
 }
 
 func outcome(err error) (reply launched) {
 	if failed, isExec := errors.AsType[*execError](err); isExec {
 		reply.ExecErrno = failed.errno
-	} else if err != nil {
+	} else if !errors.As(err, &reply.Refusal) && err != nil {
 		reply.Failure = err.Error()
 	}
 	return reply
@@ -58,6 +59,8 @@ func outcome(err error) (reply launched) {
 // err undoes outcome.
 func (l launched) err(program string) error {
 	switch {
+	case l.Refusal != nil:
+		return l.Refusal
 	case l.Failure != "":
 		return errors.New(l.Failure)
 	case l.ExecErrno != 0:

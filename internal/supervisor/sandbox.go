@@ -47,6 +47,9 @@ func Confine(backend sandbox.Backend, plan *sandbox.Plan, stderr *os.File) (*San
 	if err == nil {
 		return s, nil
 	}
+	if refusal, explained := errors.AsType[*sandbox.Refusal](err); explained {
+		return nil, refusal
+	}
 	refusal := &sandbox.Refusal{Step: backend.Name + ": " + err.Error()}
 	if backend.Cure != nil {
 		refusal.Cure = backend.Cure()
