@@ -16,7 +16,7 @@ var layers = []string{
 	"internal/secret", "internal/provider", "internal/price", "internal/project", "internal/config", "internal/match",
 	"internal/sidecar", "internal/agent", "internal/tape", "sdk", "internal/capture", "internal/tty", "pty", "internal/sandbox", "internal/supervisor",
 	"internal/trust", "internal/runner",
-	"internal/view", "internal/action", "csp", "static", "ui", "server", "internal/scripted", "internal/demo",
+	"internal/view", "internal/action", "csp", "static", "ui", "server", "internal/scripted", "internal/demo", "internal/doctor",
 	"cmd/playhead",
 	"internal/testkit", "internal/bench",
 }

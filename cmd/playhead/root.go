@@ -31,6 +31,8 @@ func newRoot() *cobra.Command {
 		newRmCommand(),
 		newGCCommand(),
 		newTrustCommand(),
+		newDoctorCommand(),
+		newDoctorProbeCommand(),
 		newVersionCommand(),
 	)
 	return root
