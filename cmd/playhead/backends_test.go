@@ -37,6 +37,10 @@ func TestBubblewrapServesWhereUserNamespacesAreClosed(t *testing.T) {
 		wantEqual(t, "the exit code", result.Code, 0)
 		wantText(t, result.Stdout, "CapPrm:\t0000000000000000", "NoNewPrivs:\t1", "Seccomp:\t2")
 		wantText(t, result.Stderr, "the sandbox is bubblewrap")
+		if b.isRoot {
+			b.Setenv("PLAYHEAD_SANDBOX_BACKEND", "bubblewrap")
+			b.wantDenied("test -w /proc/sys/kernel/hostname")
+		}
 	})
 }
 

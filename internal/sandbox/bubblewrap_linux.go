@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -18,14 +19,23 @@ func bubblewrap() Backend {
 	return Backend{
 		Name: "bubblewrap", OwnNetwork: true,
 		Launch: launchInBubblewrap, Enter: checkBubblewrap, Restrict: restrictInBubblewrap,
-		Lacks: func(*Plan) []string {
-			return []string{"a masked or covered file that is replaced from outside, as by `git config`, stays bare until the run ends"}
-		},
+		Lacks: bubblewrapLacks,
 		Cure: func() string {
 			return "playhead can also use bubblewrap (bwrap), where that is installed and may make namespaces. " +
 				"As a last resort, " + ChoiceVariable + "=landlock gives a weaker sandbox, and prints what it lacks"
 		},
 	}
+}
+
+func bubblewrapLacks(*Plan) []string {
+	lacks := []string{
+		"a masked or covered file that is replaced from outside, as by `git config`, stays bare until the run ends",
+		"a server inside cannot listen below port 1024",
+	}
+	if os.Geteuid() == 0 {
+		lacks = append(lacks, "root stays uid 0: it can change the modes of /dev/null and the like, and start no nested sandbox")
+	}
+	return lacks
 }
 
 func launchInBubblewrap(plan *Plan, command *Command) (err error) {
@@ -46,7 +56,9 @@ func launchInBubblewrap(plan *Plan, command *Command) (err error) {
 		}
 	}()
 	if os.Geteuid() == 0 {
-		line.add("--cap-drop", "ALL")
+		if err := line.disarmRoot(); err != nil {
+			return err
+		}
 	}
 	for _, rule := range plan.Rules {
 		if err := line.addRule(rule, plan.above(rule.Path).Access.showsHost()); err != nil {
@@ -92,6 +104,22 @@ func (l *bubblewrapLine) add(args ...string) { l.args = append(l.args, args...) 
 func (l *bubblewrapLine) pass(file *os.File) string {
 	l.files = append(l.files, file)
 	return strconv.Itoa(2 + len(l.files))
+}
+
+// disarmRoot also covers the kernel's settings, which root needs no capability
+// to write, and which bwrap leaves writable.
+func (l *bubblewrapLine) disarmRoot() error {
+	l.add("--cap-drop", "ALL")
+	entries, err := os.ReadDir("/proc")
+	for _, entry := range entries {
+		if entry.Type()&os.ModeSymlink != 0 || strings.Trim(entry.Name(), "0123456789") == "" {
+			continue
+		}
+		if info, err := entry.Info(); err != nil || info.IsDir() || info.Mode()&0o200 != 0 {
+			l.add("--ro-bind", "/proc/"+entry.Name(), "/proc/"+entry.Name())
+		}
+	}
+	return err
 }
 
 func (l *bubblewrapLine) addRule(rule Rule, inHostFolder bool) error {

@@ -16,7 +16,8 @@ func seatbelt() Backend {
 			return []string{
 				"it has never been tested on a Mac: `playhead doctor` tries each guarantee",
 				"there is no loopback of its own: a server inside works only on a port of [sandbox] ports",
-				"home, /tmp and the keychain cannot be written, and the agent's own sandbox must be off",
+				"home and /tmp cannot be written, and the agent's own sandbox must be off",
+				"the keychain is out of reach, so a login that is kept there does not work",
 				"the agent's shell snapshots are shared with its sessions outside",
 			}
 		},
@@ -25,6 +26,9 @@ func seatbelt() Backend {
 }
 
 func launchInSeatbelt(plan *Plan, command *Command) error {
+	if path, err := filepath.EvalSymlinks(command.Path); err == nil {
+		command.Path = path // as rules see it
+	}
 	p := newProfile(plan, command.Path)
 	command.Args = slices.Concat([]string{"sandbox-exec", "-p", p.text.String()}, p.definitions, []string{"--", command.Path}, command.Args[1:])
 	command.Path = "/usr/bin/sandbox-exec"
