@@ -23,6 +23,7 @@ type bench struct {
 type results struct {
 	single, paced, parallel, long trial
 	version, bare                 []time.Duration
+	sandbox                       sandboxStarts
 }
 
 func (b *bench) run(ctx context.Context) ([]row, error) {
@@ -67,6 +68,9 @@ func (b *bench) run(ctx context.Context) ([]row, error) {
 			}
 		}
 		if err := b.timeStarts(ctx, &r); err != nil {
+			return nil, err
+		}
+		if err := b.timeSandbox(ctx, &r.sandbox); err != nil {
 			return nil, err
 		}
 	}

@@ -43,6 +43,7 @@ func (r results) rows() []row {
 		toZstd("Disk", r.single),
 		{"Replay, the whole command", "the floor", r.single.replay.median(whole), r.single.floor.median(whole), "ms", 0.6},
 		{"playhead version", "a bare Go binary", milliseconds(median(r.version)), milliseconds(median(r.bare)), "ms", 2.5},
+		r.sandbox.row(),
 	}
 	if r.long.record == nil {
 		return rows
