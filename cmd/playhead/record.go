@@ -71,6 +71,9 @@ func record(cmd *cobra.Command, spec runner.Spec) (result runner.Result, err err
 	}
 	defer spec.Store.Close()
 	result, err = runner.Run(cmd.Context(), spec)
+	if failure, ok := errors.AsType[*runner.StartError](err); ok && result.Sandboxed {
+		return result, withHint(exitError{failure.ExitCode(), err}, "if it needs files that the sandbox leaves out, list them under [sandbox] read")
+	}
 	return result, explainRunError(err)
 }
 
@@ -79,7 +82,7 @@ func explainRunError(err error) error {
 	if failure, ok := errors.AsType[*runner.StartError](err); ok {
 		return withHint(exitError{failure.ExitCode(), err}, "check that it is installed, can be executed, and is on PATH")
 	}
-	if refusal, ok := errors.AsType[*sandbox.Refusal](err); ok {
+	if refusal, ok := errors.AsType[*sandbox.RefusalError](err); ok {
 		return withHint(err, refusal.Cure)
 	}
 	if _, bad := errors.AsType[runner.SetupError](err); err == nil || bad {

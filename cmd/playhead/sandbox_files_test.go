@@ -13,7 +13,7 @@ import (
 )
 
 func TestSandboxShowsTheWorkspaceAndNotHome(t *testing.T) {
-	forEachUser(t, func(t *testing.T, b *boxedProject) {
+	forEachUser(t, func(_ *testing.T, b *boxedProject) {
 		b.outside(`mkdir ~/notes ~/shared $BASE/other; for f in ~/diary ~/notes/a $BASE/other/a $TMPDIR/a; do echo dummy >$f; done; ln -s ~/diary link`)
 		b.configure("read = [\"~/notes\"]\nwrite = [\"~/shared\", \"~/absent\"]")
 		b.inside(`echo new >made; cat ~/notes/a; echo new >~/shared/made; echo new >~/lost; mktemp; whoami; getent hosts localhost
@@ -27,7 +27,7 @@ func TestSandboxHidesSecretsUnderAnAllowedParent(t *testing.T) {
 	secrets := []string{"~/.ssh/id", "~/.aws/credentials", "~/.gnupg/key", "~/.netrc", "~/.npmrc", "~/.config/playhead/vault", "~/dotfiles/aws/credentials"}
 	for _, key := range []string{"read", "write"} {
 		t.Run(key, func(t *testing.T) {
-			forEachUser(t, func(t *testing.T, b *boxedProject) {
+			forEachUser(t, func(_ *testing.T, b *boxedProject) {
 				b.configure(key + ` = ["~", "~/.ssh", "~/.ssh/id"]`)
 				b.outside(`cd; mkdir -p .ssh .gnupg dotfiles/aws; ln -s dotfiles/aws .aws
 					for f in diary ` + strings.Join(secrets, " ") + `; do echo "# dummy" >$f; done`)
@@ -87,7 +87,7 @@ func TestSandboxShowsToolchainsAndNoMoreOfHome(t *testing.T) {
 }
 
 func TestSandboxIsNotWidenedByWhatAnEarlierRunLeft(t *testing.T) {
-	forEachUser(t, func(t *testing.T, b *boxedProject) {
+	forEachUser(t, func(_ *testing.T, b *boxedProject) {
 		b.outside("mkdir ~/private; echo dummy >~/private/diary; git init -q ~/repository")
 		b.addToPath(b.Dir + "/tools")
 		b.addToPath(b.Dir + "/bin")
@@ -208,9 +208,12 @@ func TestSandboxSharesTheAgentsStateAndCoversItsHooks(t *testing.T) {
 		}
 		b.wantDenied("mv .claude moved; mv moved .claude")
 
-		b.WriteFile(b.Home+"/.claude.json", "{}")
-		b.outside(`playhead record --sandbox -- claude 'cd; grep {} .claude.json && echo new >tmp && mv tmp .claude.json'`)
-		wantEqual(t, "the file that names MCP servers", b.ReadFile(b.Home+"/.claude.json"), "{}")
+		for name, file := range map[string]string{"claude": b.Home + "/.claude.json", "codex": b.Home + "/.codex/config.toml"} {
+			b.WriteFile(file, "# own")
+			b.outside(`playhead record --sandbox -- "$@"`, name, fmt.Sprintf(
+				`real=$(readlink -f %s); grep own $real && echo new >$real.tmp && mv $real.tmp $real && grep new %[1]s`, file))
+			wantEqual(t, "the file that names "+name+"'s MCP servers", b.ReadFile(file), "# own")
+		}
 	})
 }
 
@@ -232,7 +235,7 @@ func TestSandboxNamesWhatItCouldNotCover(t *testing.T) {
 }
 
 func TestSandboxKeepsPackageCachesWithTheProject(t *testing.T) {
-	forEachUser(t, func(t *testing.T, b *boxedProject) {
+	forEachUser(t, func(_ *testing.T, b *boxedProject) {
 		const caches = `for dir in "$GOMODCACHE" "$npm_config_cache" "$XDG_CACHE_HOME" "$CARGO_HOME"; do `
 		b.outside("mkdir ~/.npm ../second; echo dummy >~/.npm/own")
 		b.inside(caches + `mkdir "$dir"; touch "$dir/kept"; done`)

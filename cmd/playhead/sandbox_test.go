@@ -259,7 +259,7 @@ func TestSandboxCannotBeLiftedFromInside(t *testing.T) {
 }
 
 func TestSandboxHidesTheHostsProcesses(t *testing.T) {
-	forEachUser(t, func(t *testing.T, b *boxedProject) {
+	forEachUser(t, func(_ *testing.T, b *boxedProject) {
 		b.outside(`sleep 1000 >/dev/null 2>&1 & trap "kill $!" EXIT
 			find="grep -q sleep /proc/$!/comm && kill -0 $!"
 			playhead record -- sh -c "$find"

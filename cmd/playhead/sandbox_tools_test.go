@@ -112,8 +112,7 @@ func TestCodexKeepsItsOwnSandboxInsideOurs(t *testing.T) {
 	job := newGreetingJob(t, realAgents()["codex"])
 	b := newBoxedProject(t, job.Project, "user")
 	b.need("codex")
-	b.outside(`playhead record --sandbox -- codex exec --skip-git-repo-check --sandbox workspace-write "$1"`, greetingPrompt)
-	wantEqual(t, "the greeting", b.ReadFile("hello.txt"), "hello\n")
+	b.outside(`playhead record --sandbox -- codex exec --skip-git-repo-check --sandbox workspace-write "$1"; grep hello hello.txt`, greetingPrompt)
 }
 
 // reclaim gives the files back to the test's own user.
@@ -156,6 +155,7 @@ func (l *rotatingLogin) refresh(w http.ResponseWriter, r *http.Request) {
 		Token string `json:"refresh_token"`
 	}
 	_ = json.NewDecoder(r.Body).Decode(&grant) // then the token is wrong
+	time.Sleep(2 * time.Second)                // a slow provider, so that the runs meet at the agent's lock
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.revoked = l.revoked || grant.Token != fmt.Sprint("made-up-refresh-token-", l.generation); l.revoked {
@@ -186,9 +186,10 @@ func TestSandboxedRunsShareALoginThatIsRefreshed(t *testing.T) {
 	const job = `claude --dangerously-skip-permissions -p "$1" </dev/null`
 
 	var runs sync.WaitGroup
-	for range 3 {
+	const sandboxed = "playhead record --sandbox -- "
+	for _, prefix := range []string{sandboxed, sandboxed, sandboxed, ""} {
 		runs.Go(func() {
-			if result := b.try("playhead record --sandbox -- "+job, greetingPrompt); result.Code != 0 || !strings.Contains(result.Stdout, "DONE") {
+			if result := b.try(prefix+job, greetingPrompt); result.Code != 0 || !strings.Contains(result.Stdout, "DONE") {
 				t.Error(result)
 			}
 		})

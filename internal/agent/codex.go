@@ -50,7 +50,8 @@ func codexFiles(l *Launch) Files {
 	hooks := []string{"config.toml", "hooks.json", "hooks", "rules"}
 	return Files{
 		Folders: []string{home},
-		Private: under(home, "tmp", "shell_snapshots"),
+		Copies:  under(home, "config.toml"), // it does not start in a folder until it has saved its trust there
+		Private: under(home, "tmp", "shell_snapshots", "app-server-control", "app-server-daemon"),
 		Hooks:   slices.Concat(under(home, hooks...), under(home, "*.config.toml", ".env", "plugins", "packages"), under(".codex", hooks...)),
 	}
 }

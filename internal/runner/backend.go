@@ -28,7 +28,7 @@ func (r *run) startSandbox(ctx context.Context) (*supervisor.Sandbox, error) {
 			}
 		}
 		box, err := supervisor.Confine(backend, r.plan, os.Stderr)
-		if refusal, refused := errors.AsType[*sandbox.Refusal](err); refused {
+		if refusal, refused := errors.AsType[*sandbox.RefusalError](err); refused {
 			steps, cures = append(steps, refusal.Step), append(cures, refusal.Cure)
 			continue
 		} else if err != nil {
@@ -40,7 +40,7 @@ func (r *run) startSandbox(ctx context.Context) (*supervisor.Sandbox, error) {
 		}
 		return box, nil
 	}
-	return nil, &sandbox.Refusal{Step: strings.Join(steps, "; "), Cure: strings.Join(cures, "\n")}
+	return nil, &sandbox.RefusalError{Step: strings.Join(steps, "; "), Cure: strings.Join(cures, "\n")}
 }
 
 // shareHost readies the plan for a back end with no namespaces. That must know

@@ -45,10 +45,12 @@ func ByName(name string) (Backend, bool) {
 	return Backend{}, false
 }
 
-// A Refusal means that the sandbox cannot be had, so that nothing was run.
-type Refusal struct {
+// A RefusalError means that the sandbox cannot be had, so that nothing was run.
+type RefusalError struct {
 	Step string // what failed, and why
 	Cure string
 }
 
-func (r *Refusal) Error() string { return "cannot start the sandbox, so nothing was run: " + r.Step }
+func (r *RefusalError) Error() string {
+	return "cannot start the sandbox, so nothing was run: " + r.Step
+}

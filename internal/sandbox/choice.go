@@ -27,7 +27,7 @@ func Candidates(chosen string) ([]Backend, error) {
 	for _, backend := range Backends() {
 		names = append(names, backend.Name)
 	}
-	return nil, &Refusal{fmt.Sprintf("%s is %q", ChoiceVariable, chosen), "unset it, or choose among " + strings.Join(names, ", ")}
+	return nil, &RefusalError{fmt.Sprintf("%s is %q", ChoiceVariable, chosen), "unset it, or choose among " + strings.Join(names, ", ")}
 }
 
 // above returns the rule that decides about the folder that holds path, or the

@@ -123,6 +123,7 @@ func (d *draft) copy(path string) {
 	if r := d.follow(path); r.info != nil && r.info.Mode().IsRegular() && !d.mayBePlanted(r) {
 		d.addLinks(r)
 		d.add(Rule{Path: r.path, Access: Copy, Text: readSmall(r.path)})
+		d.pinParents(r.path)
 	} else {
 		d.cover(path)
 	}

@@ -6,8 +6,9 @@
 // the steps that the supervisor calls. After the run, [Plan.Changed] names the
 // files that no rule could protect. [Scrub] cleans the environment.
 //
-// An earlier run may have written anything in the writable folders, so nothing
-// that is found there ever widens a plan, and no program is run to make one.
+// An earlier run may have written anything in the writable folders, so no link
+// or setting that is found there brings more of the host into a plan, and no
+// program is run to make one.
 package sandbox
 
 import (
@@ -57,7 +58,7 @@ const (
 	Pin                       // as Write, in a Write folder: it leads to a Cover, so must not be renamed
 	Write                     // the host's, writable
 	Copy                      // a writable file whose changes end with the run
-	Cover                     // as Read, in a Write folder
+	Cover                     // as Read, in a Write folder; see [Plan.Changed] for its limit
 	Hide                      // empty and read-only, in a folder of the host's
 )
 

@@ -39,11 +39,11 @@ type State struct {
 }
 
 // Prepare makes the plan for a policy, and the folders outside the workspace
-// that the plan needs. If the policy cannot be met, the error is a [*Refusal].
+// that the plan needs. If the policy cannot be met, the error is a [*RefusalError].
 func Prepare(policy Policy) (*Plan, error) {
 	d := &draft{Policy: policy, rules: map[string]Rule{}, seen: map[string]fs.FileInfo{}, included: map[string]bool{}}
 	if !filepath.IsAbs(policy.Env["HOME"]) {
-		return nil, &Refusal{"HOME is not set to a folder", "set it, so that the sandbox knows what to keep out"}
+		return nil, &RefusalError{"HOME is not set to a folder", "set it, so that the sandbox knows what to keep out"}
 	}
 	dir := d.follow(policy.Dir)
 	d.plan = &Plan{Dir: dir.path, Home: d.follow(policy.Env["HOME"]).path, Env: map[string]string{}}
@@ -51,7 +51,7 @@ func Prepare(policy Policy) (*Plan, error) {
 	d.addLinks(dir)
 	workspace := d.workspace()
 	if d.isTooWide(workspace) {
-		return nil, &Refusal{workspace + " holds too much to be a workspace", "start in a project's folder"}
+		return nil, &RefusalError{workspace + " holds too much to be a workspace", "start in a project's folder"}
 	}
 
 	if owner, known := ownerOf(d.lstat(workspace)); known && owner != 0 && os.Geteuid() == 0 {
@@ -84,7 +84,7 @@ func Prepare(policy Policy) (*Plan, error) {
 	d.hideSockets(found.sockets)
 	d.hideSecrets(found.stores)
 	if !d.writable(d.plan.Dir) {
-		return nil, &Refusal{d.plan.Dir + " is a folder that no agent may write", "start in a project's folder"}
+		return nil, &RefusalError{d.plan.Dir + " is a folder that no agent may write", "start in a project's folder"}
 	}
 	if err := d.writeGitSettings(workspace, ignored); err != nil {
 		return nil, err
@@ -135,7 +135,7 @@ func (d *draft) allowSystem() {
 func (d *draft) allowState() error {
 	for _, folder := range d.State.Folders {
 		if err := os.MkdirAll(folder, 0o700); err != nil {
-			return &Refusal{fmt.Sprintf("make the agent's own folder: %v", err), "the agent needs a home that it can write"}
+			return &RefusalError{fmt.Sprintf("make the agent's own folder: %v", err), "the agent needs a home that it can write"}
 		}
 	}
 	clear(d.seen)
@@ -199,7 +199,7 @@ func (d *draft) coverHook(pattern string) {
 	}
 	for _, path := range expand(pattern) {
 		d.cover(path)
-		if r := d.follow(path); r.info != nil && !d.visible(r.path) {
+		if r := d.follow(path); r.info != nil && r.path != path && !d.visible(r.path) && d.rules[r.path].Access != Copy {
 			d.note("%s is a link to %s, which is not in the sandbox: `[sandbox] read` would add it", path, r.path)
 		}
 	}

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"golang.org/x/sys/unix"
@@ -15,7 +16,9 @@ const recheckMillis = 200
 // `git config` does: a rename from outside lifts the mount. It is a repair and
 // no guarantee, since an agent that waits for the moment gets through.
 func (r *root) keepCovered(rules []Rule) error {
-	rules = slices.DeleteFunc(slices.Clone(rules), func(rule Rule) bool { return rule.Access != Cover && rule.Access != Hide })
+	rules = slices.DeleteFunc(slices.Clone(rules), func(rule Rule) bool {
+		return rule.Access != Cover && rule.Access != Hide && (rule.Access != Copy || r.isOwn(filepath.Dir(rule.Path)))
+	})
 	mounts, err := unix.Open("/proc/self/mountinfo", unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return fmt.Errorf("watch the mounts: %w", err)

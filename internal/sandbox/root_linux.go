@@ -14,9 +14,10 @@ const (
 	// staging is where the new root is put together. Any folder would do, since
 	// the sources are cloned before it is covered.
 	staging = "/tmp"
-	// props holds the empty file, the empty folder and the copies that are
-	// mounted over the host's.
+	// props holds the empty file and the empty folder that hide the host's.
 	props = "/.sandbox"
+	// copies is a writable folder for what stands in for the host's files.
+	copies = props + "/copies"
 )
 
 // A root is the file system that the agent sees.
@@ -25,7 +26,7 @@ type root struct {
 	// own holds the folders with a mount: true for a tmpfs of ours, where mount
 	// points may be made. In the host's folders nothing is ever created.
 	own    map[string]bool
-	copies int
+	copied int
 }
 
 // buildRoot makes the rules this process's whole file system. It pivots, since
@@ -51,7 +52,7 @@ func buildRoot(rules []Rule) (*root, error) {
 			err = r.apply(rule, trees[i])
 		}
 		if err != nil && !r.makeDo(rule, err) {
-			return nil, &Refusal{
+			return nil, &RefusalError{
 				fmt.Sprintf("mount %s: %v", rule.Path, err),
 				"check that it is there, and that its folders let you in: in the sandbox, root has no power over other users' files",
 			}
@@ -102,6 +103,12 @@ func (r *root) create() (err error) {
 	if err := os.MkdirAll(staging+props+"/folder", 0o755); err != nil {
 		return err
 	}
+	if err := os.Mkdir(staging+copies, 0o755); err != nil {
+		return err
+	}
+	if err := mountTmpfs(staging+copies, "mode=0700"); err != nil {
+		return err
+	}
 	// A regular file: over /dev/null, `git add .` would fail.
 	return os.WriteFile(staging+props+"/file", nil, 0o444)
 }
@@ -133,7 +140,7 @@ func (r *root) apply(rule Rule, tree int) (err error) {
 	case Hide:
 		tree, err = r.blank(rule.Folder)
 	case Copy:
-		tree, err = r.copyOf(rule.Text)
+		tree, err = r.copyOf(rule)
 	}
 	if err != nil {
 		return err
@@ -157,13 +164,26 @@ func (r *root) blank(folder bool) (tree int, err error) {
 	return cloneTree(r.top, "."+props+"/file", true)
 }
 
-func (r *root) copyOf(text string) (tree int, err error) {
-	r.copies++
-	name := props + "/" + strconv.Itoa(r.copies)
-	if err := os.WriteFile(staging+name, []byte(text), 0o600); err != nil {
+// copyOf returns a mount that stands in for a file in a folder of the host's. A
+// mount point cannot be saved by renaming, so where the folder is writable the
+// mount is a link to the copy: Codex follows that, and saves at its end.
+func (r *root) copyOf(rule Rule) (tree int, err error) {
+	r.copied++
+	name := "/" + strconv.Itoa(r.copied) + "-" + filepath.Base(rule.Path)
+	if err := os.WriteFile(staging+copies+name, []byte(rule.Text), 0o600); err != nil {
 		return -1, err
 	}
-	return cloneTree(r.top, "."+name, false)
+	if unix.Access(staging+filepath.Dir(rule.Path), unix.W_OK) != nil {
+		return cloneTree(r.top, "."+copies+name, false)
+	}
+	if err := os.Symlink(copies+name, staging+props+name); err != nil {
+		return -1, err
+	}
+	if tree, err = unix.OpenTree(r.top, "."+props+name, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_SYMLINK_NOFOLLOW); err != nil {
+		return -1, err
+	}
+	// A nested bwrap remounts by path what is not yet read-only, and would trip over a link.
+	return tree, unix.MountSetattr(tree, "", unix.AT_EMPTY_PATH, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
 }
 
 func pivot() error {

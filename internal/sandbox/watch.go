@@ -28,7 +28,7 @@ func (w *watch) addMount(rule Rule, info fs.FileInfo) {
 	switch {
 	case rule.Access == Hide && info.Mode()&fs.ModeSocket == 0:
 		w.hidden = append(w.hidden, rule.Path)
-	case rule.Access == Cover:
+	case rule.Access == Cover, rule.Access == Copy:
 		w.covered[rule.Path] = stampOf(rule.Path)
 		// Only an empty folder can be removed, and its number be used again.
 		if rule.Folder && !holdsSomething(rule.Path) {

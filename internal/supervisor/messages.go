@@ -43,7 +43,7 @@ type terminalSetup struct {
 type launched struct {
 	Group     int           // the agent's process group
 	ExecErrno syscall.Errno // why the program could not be run
-	Refusal   *sandbox.Refusal
+	Refusal   *sandbox.RefusalError
 	Failure   string // what else went wrong
 }
 

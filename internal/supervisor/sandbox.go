@@ -29,7 +29,7 @@ type Sandbox struct {
 }
 
 // Confine builds a sandbox. If that cannot be done, the error is a
-// [*sandbox.Refusal]. The supervisor writes to stderr only if it crashes.
+// [*sandbox.RefusalError]. The supervisor writes to stderr only if it crashes.
 func Confine(backend sandbox.Backend, plan *sandbox.Plan, stderr *os.File) (*Sandbox, error) {
 	s := &Sandbox{Backend: backend}
 	var err error
@@ -47,10 +47,10 @@ func Confine(backend sandbox.Backend, plan *sandbox.Plan, stderr *os.File) (*San
 	if err == nil {
 		return s, nil
 	}
-	if refusal, explained := errors.AsType[*sandbox.Refusal](err); explained {
+	if refusal, explained := errors.AsType[*sandbox.RefusalError](err); explained {
 		return nil, refusal
 	}
-	refusal := &sandbox.Refusal{Step: backend.Name + ": " + err.Error()}
+	refusal := &sandbox.RefusalError{Step: backend.Name + ": " + err.Error()}
 	if backend.Cure != nil {
 		refusal.Cure = backend.Cure()
 	}
