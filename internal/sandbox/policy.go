@@ -71,11 +71,7 @@ func Prepare(policy Policy) (*Plan, error) {
 	d.allowCaches()
 	listed := d.allowListed()
 	d.allowToolchains(workspace)
-	for _, variable := range []string{"TMPDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"} {
-		if path := d.Env[variable]; !d.visible(d.follow(path).path) {
-			d.private(path)
-		}
-	}
+	d.provideWorkingFolders()
 
 	found := d.survey(workspace, listed)
 	d.coverRepositories(found.repositories)
@@ -129,6 +125,18 @@ func (d *draft) allowSystem() {
 	}
 	for _, path := range []string{"/tmp", "/var/tmp", d.Env["HOME"]} {
 		d.private(path)
+	}
+}
+
+// provideWorkingFolders makes the folders that the environment promises.
+func (d *draft) provideWorkingFolders() {
+	if path := d.Env["TMPDIR"]; !d.writable(d.follow(path).path) {
+		d.private(path)
+	}
+	for _, variable := range []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"} {
+		if path := d.Env[variable]; !d.visible(d.follow(path).path) {
+			d.private(path)
+		}
 	}
 }
 

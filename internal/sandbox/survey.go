@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 )
 
 // listedDepth is how far down a listed folder is searched. It may be all of home.
@@ -63,7 +64,7 @@ func (s *searcher) record(list *[]string, path string) {
 
 func (s *searcher) walk(dir string, depth int) {
 	entries, err := list(dir)
-	if errors.Is(err, fs.ErrPermission) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		s.record(&s.closed, dir)
 	}
 	for _, entry := range entries {
@@ -99,10 +100,16 @@ func (s *searcher) descend(dir string, depth int) {
 // list is [os.ReadDir] without the sorting. The "." makes it fail for a folder
 // that can be listed but not entered.
 func list(dir string) ([]fs.DirEntry, error) {
-	folder, err := os.Open(dir + "/.")
+	const flags = syscall.O_RDONLY | syscall.O_DIRECTORY | syscall.O_CLOEXEC
+	// Unlike os.Open, this does not offer each folder to the poller.
+	fd, err := syscall.Open(dir+"/.", flags, 0)
+	for errors.Is(err, syscall.EINTR) {
+		fd, err = syscall.Open(dir+"/.", flags, 0)
+	}
 	if err != nil {
 		return nil, err
 	}
+	folder := os.NewFile(uintptr(fd), dir)
 	defer folder.Close()
 	return folder.ReadDir(-1)
 }
