@@ -9,12 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/runner"
+	"github.com/playhead/playhead/internal/sandbox"
 	"github.com/playhead/playhead/internal/tape"
 	"github.com/playhead/playhead/internal/termtext"
 	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/internal/trust"
 	"github.com/playhead/playhead/internal/view"
 	"github.com/playhead/playhead/store"
 )
@@ -29,9 +30,14 @@ func newRecordCommand() *cobra.Command {
 Claude Code, Codex, Gemini CLI, opencode and programs that use the providers'
 SDKs need no settings. Keys go to the provider, and are never stored.
 
+With --sandbox the agent can write the project and its own state, and read the
+system and the toolchains on PATH. The rest of home is absent. [sandbox] in
+playhead.toml adds to that. If no sandbox can be had, nothing runs: exit 2.
+
 It exits as the agent did: 128 + the signal if it was killed, 127 if it was not
 found, and 125 if playhead itself failed.`,
 		Example: `  playhead record -- claude
+  playhead record --sandbox -- claude --dangerously-skip-permissions
   playhead record --name flaky-test --max-cost 2 -- codex exec "fix the flaky test"`,
 		Args: wantArgs(1, -1, "a command to run"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -49,6 +55,7 @@ found, and 125 if playhead itself failed.`,
 	}
 	cmd.Flags().SetInterspersed(false) // the agent's flags are its own, with or without --
 	cmd.Flags().StringVar(&spec.Name, "name", "", "give the run a `NAME`, which also keeps it from gc")
+	cmd.Flags().BoolVar(&spec.Sandbox, "sandbox", false, "keep the agent to this project's files, with playhead as its only road out")
 	cmd.Flags().Float64Var(&spec.MaxCost, "max-cost", 0, "stop the run once it has cost this many `USD`")
 	return cmd
 }
@@ -57,16 +64,19 @@ func record(cmd *cobra.Command, spec runner.Spec) (result runner.Result, err err
 	if spec.Dir, err = os.Getwd(); err != nil {
 		return result, exitError{runner.ExitFailure, err}
 	}
-	if spec.Config, err = config.Load(project.Root(spec.Dir)); err != nil {
+	if spec.Config, err = trustedSettings(spec.Dir, trust.Concern{Reach: spec.Sandbox, Prices: spec.MaxCost > 0}); err != nil {
 		return result, err
 	}
-	if spec.Store, err = store.Open(project.StoreDir(spec.Dir)); errors.Is(err, store.ErrRefused) {
+	if spec.Store, err = trust.OpenStore(project.StoreDir(spec.Dir)); errors.Is(err, store.ErrRefused) {
 		return result, err
 	} else if err != nil {
 		return result, exitError{runner.ExitFailure, err}
 	}
 	defer spec.Store.Close()
 	result, err = runner.Run(cmd.Context(), spec)
+	if failure, ok := errors.AsType[*runner.StartError](err); ok && result.Sandboxed {
+		return result, withHint(exitError{failure.ExitCode(), err}, "if it needs files that the sandbox leaves out, list them under [sandbox] read")
+	}
 	return result, explainRunError(err)
 }
 
@@ -78,6 +88,9 @@ func explainRunError(err error) error {
 			hint = "no shell reads the command: leave its words apart, and use `sh -c` or `env NAME=value` where you need one"
 		}
 		return withHint(exitError{failure.ExitCode(), err}, hint)
+	}
+	if refusal, ok := errors.AsType[*sandbox.RefusalError](err); ok {
+		return withHint(err, refusal.Cure)
 	}
 	if _, bad := errors.AsType[runner.SetupError](err); err == nil || bad {
 		return err

@@ -9,11 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/playhead/playhead/internal/config"
-	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/runner"
 	"github.com/playhead/playhead/internal/secret"
 	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/internal/trust"
 	"github.com/playhead/playhead/internal/view"
 )
 
@@ -92,7 +91,7 @@ func replay(cmd *cobra.Command, spec runner.Spec, ref string) (result runner.Res
 	if spec.Dir != here {
 		say("replaying in %s, where it was recorded", spec.Dir)
 	}
-	if spec.Config, err = config.Load(project.Root(spec.Dir)); err != nil {
+	if spec.Config, err = trustedSettings(spec.Dir, trust.Concern{Reach: spec.Sandbox}); err != nil {
 		return result, err
 	}
 	result, err = runner.Run(cmd.Context(), spec)

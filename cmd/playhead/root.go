@@ -33,6 +33,9 @@ func newRoot() *cobra.Command {
 		newDashboardCommand(),
 		newRmCommand(),
 		newGCCommand(),
+		newTrustCommand(),
+		newDoctorCommand(),
+		newDoctorProbeCommand(),
 		newVersionCommand(),
 	)
 	return root

@@ -39,8 +39,21 @@ func codex() Agent {
 		fields:       []string{"client_metadata"},
 		turnFields:   []string{"internal_chat_message_metadata_passthrough"},
 		wire:         wireCodex,
+		files:        codexFiles,
+		keys:         func(*Launch) []string { return keysOf("openai", "azure") },
 		role:         codexRole,
 		housekeeping: codexHousekeeping,
+	}
+}
+
+func codexFiles(l *Launch) Files {
+	home := l.folder("CODEX_HOME", ".codex")
+	hooks := []string{"config.toml", "hooks.json", "hooks", "rules"}
+	return Files{
+		Folders: []string{home},
+		Copies:  under(home, "config.toml"), // it does not start in a folder until it has saved its trust there
+		Private: under(home, "tmp", "shell_snapshots", "app-server-control", "app-server-daemon"),
+		Hooks:   slices.Concat(under(home, hooks...), under(home, "*.config.toml", ".env", "plugins", "packages"), under(".codex", hooks...)),
 	}
 }
 
@@ -76,7 +89,7 @@ func codexHasDaemon(l *Launch) bool {
 	if _, err := fmt.Sscanf(l.Version, "%d.%d", &major, &minor); err != nil || major > 0 || minor >= 177 {
 		return true
 	}
-	return strings.Contains(ask(context.Background(), l.Args[l.At], "--help"), "--no-daemon")
+	return !l.Sandboxed && strings.Contains(ask(context.Background(), l.Args[l.At], "--help"), "--no-daemon")
 }
 
 // codexSettings returns its string settings by dotted key: the file's, then the

@@ -12,8 +12,8 @@ import (
 	"unicode/utf16"
 )
 
-// load reads a user's and a project's file.
-func load(t *testing.T, user, project string) (Config, error) {
+// loadBoth reads a user's and a project's file.
+func loadBoth(t *testing.T, user, project string) (Config, error) {
 	t.Helper()
 	root := t.TempDir()
 	t.Setenv("XDG_CONFIG_HOME", root)
@@ -42,7 +42,7 @@ output = 2.5
 `
 
 func TestTheProjectsSettingsComeBeforeTheUsers(t *testing.T) {
-	config, err := load(t, "stall_timeout = \"1m\"\n[[http]]\nhost = \"https://*.corp.example:8443\"\n[[price]]\nmodel = \"*\"\ninput = 0\noutput = 0", sample)
+	config, err := loadBoth(t, "stall_timeout = \"1m\"\n[[http]]\nhost = \"https://*.corp.example:8443\"\n[[price]]\nmodel = \"*\"\ninput = 0\noutput = 0", sample)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,13 +53,13 @@ func TestTheProjectsSettingsComeBeforeTheUsers(t *testing.T) {
 }
 
 func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
-	want, _ := load(t, "", sample)
+	want, _ := loadBoth(t, "", sample)
 	inUTF16 := func(order binary.ByteOrder) string {
 		text, _ := binary.Append(nil, order, utf16.Encode([]rune("\ufeff"+sample)))
 		return string(text)
 	}
 	for _, text := range []string{"\ufeff" + sample, strings.ReplaceAll(sample, "\n", "\r\n"), inUTF16(binary.LittleEndian), inUTF16(binary.BigEndian)} {
-		if got, err := load(t, "", text); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := loadBoth(t, "", text); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%.20q gives %+v, %v", text, got, err)
 		}
 	}
@@ -81,7 +81,7 @@ func TestAMistakeIsReportedWithItsLine(t *testing.T) {
 		"[[price]]\nmodel = \"m\"\ninput = -1\noutput = nan":     "is no price",
 		"# why\nstall_timeout = \"long\"":                        ":2: stall_timeout",
 	} {
-		if _, err := load(t, "", text); err == nil || !strings.Contains(err.Error(), ProjectFile+":") || !strings.Contains(err.Error(), want) {
+		if _, err := loadBoth(t, "", text); err == nil || !strings.Contains(err.Error(), ProjectFile+":") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", text, err, want)
 		}
 	}

@@ -17,8 +17,13 @@ func ForReplay(spec Spec, recording trace.Run, here string) (Spec, error) {
 		return spec, fmt.Errorf("run %s is still being recorded: replay it once it has ended", recording.ID)
 	}
 	spec.Recording, spec.Dir = &recording, here
+	spec.Sandbox = spec.Sandbox || recording.Sandboxed
 	if len(spec.Command) > 0 {
 		return spec, nil
+	}
+	if recording.Imported {
+		return spec, fmt.Errorf("run %s is imported, so its command is not started: "+
+			"review it with `playhead trust`, or give a command of your own after --", recording.ID)
 	}
 	if spec.Command = recording.Command; len(spec.Command) == 0 {
 		return spec, fmt.Errorf("run %s has no command: give one after --", recording.ID)

@@ -16,12 +16,8 @@ import (
 // start runs the agent, and tells the host how that went.
 func (l *leader) start(request launch) (ok bool) {
 	forHost, err := l.spawn(request)
-	reply := launched{Group: l.agent}
-	if failed, isExec := errors.AsType[*execError](err); isExec {
-		reply.ExecErrno = failed.errno
-	} else if err != nil {
-		reply.Failure = err.Error()
-	}
+	reply := outcome(err)
+	reply.Group = l.agent
 	_ = l.host.send(reply, forHost...) // a dead host is noticed at the next receive
 	closeAll(forHost)
 	return err == nil
@@ -39,7 +35,6 @@ func (l *leader) spawn(request launch) (forHost []*os.File, err error) {
 	// The agent gets a group of its own under our session. As the session's
 	// leader its group would be orphaned, and Ctrl-Z would do nothing.
 	attr := &syscall.ProcAttr{Env: request.Env, Sys: &syscall.SysProcAttr{Setpgid: true}}
-	dieWithParent(attr.Sys)
 
 	var slave *os.File
 	if request.Terminal != nil {
@@ -61,7 +56,17 @@ func (l *leader) spawn(request launch) (forHost []*os.File, err error) {
 	defer closeAll(passed)
 	l.userTerminal = l.host.takeFile()
 
-	if l.agent, err = forkExec(request.Path, request.Args, attr); err != nil {
+	start := func() (err error) {
+		l.agent, err = forkExec(request.Path, request.Args, attr)
+		return err
+	}
+	if l.sandbox != nil {
+		err = l.sandbox.restricted(start) // in a PID namespace, all dies with us
+	} else {
+		dieWithParent(attr.Sys)
+		err = start()
+	}
+	if err != nil {
 		return nil, err
 	}
 	return forHost, nil

@@ -16,10 +16,13 @@ type Run struct {
 	Command []string
 	Title   string // the start of the first prompt
 
+	Imported bool // its store is not one that the user made or has trusted
+
 	Agent       Agent
 	Wiring      Wiring
 	Workspace   string // the folder that the agent started in
 	Home        string
+	Sandboxed   bool
 	StartCommit string // empty outside git, or before the first commit
 	EndCommit   string
 

@@ -1,0 +1,76 @@
+package runner
+
+import (
+	"context"
+	"net"
+	"path/filepath"
+	"slices"
+
+	"github.com/playhead/playhead/internal/config"
+	"github.com/playhead/playhead/internal/project"
+	"github.com/playhead/playhead/internal/sandbox"
+)
+
+// confine builds the run's sandbox, if it is to have one. It comes before the
+// wiring, whose variables must not be scrubbed, and before anything is stored.
+func (r *run) confine(ctx context.Context) (err error) {
+	if !r.Sandbox {
+		return nil
+	}
+	if r.plan, err = sandbox.Prepare(r.policy()); err != nil {
+		return err
+	}
+	if r.box, err = r.startSandbox(ctx); err != nil {
+		return err
+	}
+	sandbox.Scrub(r.launch.Env, slices.Concat(r.agent.KeyVariables(&r.launch), r.Config.Sandbox.Env))
+	for name, value := range r.plan.Env {
+		if r.launch.Env[name] == "" || !slices.Contains(r.Config.Sandbox.Env, name) {
+			r.launch.Env[name] = value
+		}
+	}
+	r.record.Sandboxed = true
+	for _, note := range r.plan.Notes {
+		sayNow(note)
+	}
+	return nil
+}
+
+func (r *run) policy() sandbox.Policy {
+	settings, files := r.Config.Sandbox, r.agent.Files(&r.launch)
+	root := project.Root(r.Dir)
+	return sandbox.Policy{
+		Dir: r.Dir, Project: root, Scratch: r.launch.Scratch, Env: r.launch.Own,
+		Programs: []string{r.path, r.record.Agent.Path},
+		Read:     settings.Read, Write: settings.Write, Unmask: settings.Unmask,
+		Secret: []string{config.UserDir(), project.StoreDir(r.Dir), filepath.Join(root, ".playhead")},
+		State:  sandbox.State{Folders: files.Folders, Copies: files.Copies, Private: files.Private, Read: files.Read},
+		Hooks:  files.Hooks,
+	}
+}
+
+// listen opens the sidecar's port, on the loopback that the agent has.
+func (r *run) listen(ctx context.Context) (net.Listener, error) {
+	switch {
+	case r.listener != nil: // the sandbox had to know it beforehand
+		return r.listener, nil
+	case r.box != nil:
+		return r.box.Listen(ctx, 0)
+	}
+	return listenOnHost(ctx, 0)
+}
+
+// leaveSandbox ends the sandbox, and names what it could not protect.
+func (r *run) leaveSandbox() {
+	if r.box == nil {
+		return
+	}
+	r.box.Close()
+	for _, path := range r.plan.Changed() {
+		sayNow("warning: " + path + " was made or changed during the run, and git or an agent may run what it says. " +
+			"If that was not you, look at it before you use them here")
+	}
+	for _, path := range r.plan.Moved() {
+		sayNow("warning: the hidden file " + path + " was moved or removed during the run: the next run may not find it to hide it")
+	}
+}
