@@ -59,6 +59,7 @@ It exits 0 if the replay is identical or has drifted, and 1 if it has diverged.`
 	cmd.Flags().StringVar(&spec.Name, "name", "", "give the replay a `NAME`")
 	cmd.Flags().BoolVar(&strict, "strict", false, "fail on drift too")
 	cmd.Flags().BoolVar(&spec.MayStray, "yes", false, "go ahead even if the agent would change the files of another checkout")
+	cmd.Flags().BoolVar(&spec.NoSandbox, "no-sandbox", false, "do without the sandbox that the recording had")
 	cmd.Flags().Bool("in-place", true, "run on your own files, as every replay does")
 	cmd.Flags().StringVar(&guard, "guard", "block", "what to do about a connection that has no recording: `warn|block`")
 	return cmd

@@ -63,16 +63,27 @@ func TestSandboxAllowsANestedOneThatKeepsItsMasks(t *testing.T) {
 	})
 }
 
+const replaceFromANestedSandbox = `cp .git/config .git/new
+	bwrap --unshare-user --dev /dev --ro-bind /usr /usr --ro-bind /lib /lib --ro-bind-try /lib64 /lib64 /usr/bin/perl -e '
+		open(DIR, "<&=7"); chdir(DIR); rename(".git/new", ".git/config"); rename(".env", "moved")' 7<.`
+
+func TestSandboxWithoutNestingKeepsItsCovers(t *testing.T) {
+	forEachUser(t, func(_ *testing.T, b *boxedProject) {
+		b.need("bwrap")
+		b.need("perl")
+		b.outside("git init -q; echo dummy >.env")
+		b.configure("nested = false")
+		b.inside(replaceFromANestedSandbox + " || true; test -e .git/new; test ! -e moved; git status")
+	})
+}
+
 // This is a limit of mounts, and the reason why covered files are watched too.
 func TestSandboxNamesACoveredFileThatANestedOneReplaced(t *testing.T) {
 	forEachUser(t, func(t *testing.T, b *boxedProject) {
 		b.need("bwrap")
 		b.need("perl")
 		b.outside("git init -q; echo dummy >.env")
-		result := b.inside(`cp .git/config .git/new
-			bwrap --unshare-user --dev /dev --ro-bind /usr /usr --ro-bind /lib /lib --ro-bind-try /lib64 /lib64 /usr/bin/perl -e '
-				open(DIR, "<&=7"); chdir(DIR); rename(".git/new", ".git/config"); rename(".env", "moved")' 7<.
-			test ! -s moved`)
+		result := b.inside(replaceFromANestedSandbox + "; test ! -s moved")
 		wantText(t, result.Stderr, b.Dir+"/.git/config was made or changed", b.Dir+"/.env was moved")
 	})
 }

@@ -89,18 +89,16 @@ func claudeSettings(l *Launch) environ.Env {
 			if !layer.project || strings.HasPrefix(name, "ANTHROPIC_") {
 				env[name] = value.String()
 			}
+			if layer.project && value.String() != l.Own[name] {
+				l.projectURLs = append(l.projectURLs, value.String())
+			}
 		}
 	}
 	return env
 }
 
-type claudeLayer struct {
-	json    []byte
-	project bool
-}
-
 // claudeLayers returns its settings, weakest first. The last is that of --settings.
-func claudeLayers(l *Launch) []claudeLayer {
+func claudeLayers(l *Launch) []layer {
 	var given []byte
 	if values, _ := l.flag(nil, "--settings"); len(values) > 0 {
 		value := values[len(values)-1]
@@ -111,7 +109,7 @@ func claudeLayers(l *Launch) []claudeLayer {
 			given = readJSON(value)
 		}
 	}
-	return []claudeLayer{
+	return []layer{
 		{json: readJSON(filepath.Join(l.folder("CLAUDE_CONFIG_DIR", ".claude"), "settings.json"))},
 		{json: readJSON(filepath.Join(l.Dir, ".claude", "settings.json")), project: true},
 		{json: readJSON(filepath.Join(l.Dir, ".claude", "settings.local.json")), project: true},

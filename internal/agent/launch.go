@@ -37,6 +37,14 @@ type Launch struct {
 	// Wire fills these in.
 	Routes  []sidecar.Route
 	Proxied []string
+
+	projectURLs []string // upstreams that a file of the project names
+}
+
+// A layer is one of an agent's settings files.
+type layer struct {
+	json    []byte
+	project bool
 }
 
 // A baseURL is a variable that providers' SDKs take their address from.
@@ -109,6 +117,7 @@ func (l *Launch) route(base baseURL, upstream, source string) (string, error) {
 		return "", fmt.Errorf("%s is not an http or https URL: correct it, or unset it to use %s", source, base.origin)
 	}
 	route := sidecar.Route{Mount: base.mount(), Version: base.version, Upstream: target, Provider: base.provider}
+	route.FromProject = slices.Contains(l.projectURLs, upstream)
 	if owner, known := provider.ByHost(target.Hostname()); known {
 		route.Provider = owner.Name
 	}

@@ -58,10 +58,12 @@ func wireOpencode(l *Launch) error {
 	}
 	const inline = "OPENCODE_CONFIG_CONTENT"
 	upstreams := map[string]string{}
-	for _, layer := range append(opencodeFiles(l), plainJSON(l.Own[inline])) {
-		for id, settings := range gjson.GetBytes(layer, "provider").Map() {
+	for _, layer := range append(opencodeFiles(l), layer{json: plainJSON(l.Own[inline])}) {
+		for id, settings := range gjson.GetBytes(layer.json, "provider").Map() {
 			if upstream := settings.Get("options.baseURL").Str; upstream != "" {
-				upstreams[id] = upstream
+				if upstreams[id] = expandOpencode(l, upstream); layer.project {
+					l.projectURLs = append(l.projectURLs, upstreams[id])
+				}
 			}
 		}
 	}
@@ -93,6 +95,17 @@ func wireOpencode(l *Launch) error {
 	return err
 }
 
+// expandOpencode fills in only the variables that the agent has as they were. One
+// that the sandbox took away must not leave in a URL that the agent wrote.
+func expandOpencode(l *Launch, text string) string {
+	for name, value := range l.Env {
+		if value == l.Own[name] {
+			text = strings.ReplaceAll(text, "{env:"+name+"}", value)
+		}
+	}
+	return text
+}
+
 // opencodeBase describes one of its providers. Most speak OpenAI's format.
 func opencodeBase(id string) baseURL {
 	base := openAIURL()
@@ -109,7 +122,7 @@ func opencodeBase(id string) baseURL {
 }
 
 // opencodeFiles returns its config files, weakest first.
-func opencodeFiles(l *Launch) [][]byte {
+func opencodeFiles(l *Launch) []layer {
 	global := filepath.Join(l.folder("XDG_CONFIG_HOME", ".config"), "opencode")
 	var local []string
 	for dir, root := l.Dir, project.Root(l.Dir); ; dir = filepath.Dir(dir) {
@@ -119,13 +132,15 @@ func opencodeFiles(l *Launch) [][]byte {
 		}
 	}
 	slices.Reverse(local)
-	layers := [][]byte{readJSON(filepath.Join(global, "config.json"))}
+	layers := []layer{{json: readJSON(filepath.Join(global, "config.json"))}}
 	for i, dir := range slices.Concat([]string{global}, local, []string{l.Own["OPENCODE_CONFIG_DIR"]}) {
-		if dir != "" {
-			layers = append(layers, readJSON(filepath.Join(dir, "opencode.json")), readJSON(filepath.Join(dir, "opencode.jsonc")))
+		for _, name := range []string{"opencode.json", "opencode.jsonc"} {
+			if dir != "" {
+				layers = append(layers, layer{readJSON(filepath.Join(dir, name)), slices.Contains(local, dir)})
+			}
 		}
 		if i == 0 {
-			layers = append(layers, readJSON(l.Own["OPENCODE_CONFIG"]))
+			layers = append(layers, layer{json: readJSON(l.Own["OPENCODE_CONFIG"])})
 		}
 	}
 	return layers

@@ -23,17 +23,19 @@ type Sandbox struct {
 	// leaves every public host open; an empty list leaves none.
 	Hosts           []string
 	Ports, Services []int
+	NoNesting       bool // some file has nested = false
 }
 
 // sandboxTable is [sandbox] as it is written. Each key takes a list, or one value.
 type sandboxTable struct {
-	Read     any `toml:"read"`
-	Write    any `toml:"write"`
-	Unmask   any `toml:"unmask"`
-	Env      any `toml:"env"`
-	Hosts    any `toml:"hosts"`
-	Ports    any `toml:"ports"`
-	Services any `toml:"services"`
+	Read     any   `toml:"read"`
+	Write    any   `toml:"write"`
+	Unmask   any   `toml:"unmask"`
+	Env      any   `toml:"env"`
+	Hosts    any   `toml:"hosts"`
+	Ports    any   `toml:"ports"`
+	Services any   `toml:"services"`
+	Nested   *bool `toml:"nested"`
 }
 
 // parse checks the table. With an error, it names the key at fault.
@@ -60,6 +62,7 @@ func (t sandboxTable) parse(root string) (s Sandbox, key string, err error) {
 	if s.Services, err = parseList(numbersAsText(t.Services), parseLocalPort); err != nil {
 		return s, "services", err
 	}
+	s.NoNesting = t.Nested != nil && !*t.Nested
 	return s, "", nil
 }
 
@@ -67,6 +70,7 @@ func (s *Sandbox) add(more Sandbox) {
 	s.Read, s.Write, s.Unmask = union(s.Read, more.Read), union(s.Write, more.Write), union(s.Unmask, more.Unmask)
 	s.Env, s.Hosts = union(s.Env, more.Env), union(s.Hosts, more.Hosts)
 	s.Ports, s.Services = union(s.Ports, more.Ports), union(s.Services, more.Services)
+	s.NoNesting = s.NoNesting || more.NoNesting
 }
 
 // union returns nil only if both lists are nil.

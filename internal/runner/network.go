@@ -30,7 +30,9 @@ func (r *run) fence() *sidecar.Fence {
 		fence.Allowed = append(fence.Allowed, net.JoinHostPort(host.Pattern, host.Port))
 	}
 	for _, route := range r.launch.Routes {
-		fence.Allowed = append(fence.Allowed, route.Address())
+		if !route.FromProject {
+			fence.Allowed = append(fence.Allowed, route.Address())
+		}
 	}
 	for _, port := range r.services() {
 		fence.Allowed = append(fence.Allowed, onPort("localhost", port), onPort("127.0.0.1", port), onPort("::1", port))

@@ -17,7 +17,7 @@ func ForReplay(spec Spec, recording trace.Run, here string) (Spec, error) {
 		return spec, fmt.Errorf("run %s is still being recorded: replay it once it has ended", recording.ID)
 	}
 	spec.Recording, spec.Dir = &recording, here
-	spec.Sandbox = spec.Sandbox || recording.Sandboxed
+	spec.Sandbox = recording.Sandboxed && !spec.NoSandbox
 	if len(spec.Command) > 0 {
 		return spec, nil
 	}

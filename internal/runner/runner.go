@@ -43,6 +43,7 @@ type Spec struct {
 	Sandbox bool // the run is refused if it cannot have one
 
 	Recording *trace.Run // the run to replay; nil for live answers
+	NoSandbox bool       // the replay does without its recording's
 	MayStray  bool       // the replay may go ahead where it would change another checkout
 	Block     bool       // refuse connections that would go unrecorded
 	MaxCost   float64    // in dollars; 0 for no budget

@@ -42,7 +42,7 @@ func (r *run) policy() sandbox.Policy {
 	return sandbox.Policy{
 		Dir: r.Dir, Project: root, Scratch: r.launch.Scratch, Env: r.launch.Own,
 		Programs: []string{r.path, r.record.Agent.Path},
-		Read:     settings.Read, Write: settings.Write, Unmask: settings.Unmask,
+		Read:     settings.Read, Write: settings.Write, Unmask: settings.Unmask, NoNesting: settings.NoNesting,
 		Secret: []string{config.UserDir(), project.StoreDir(r.Dir), filepath.Join(root, ".playhead")},
 		State:  sandbox.State{Folders: files.Folders, Copies: files.Copies, Private: files.Private, Read: files.Read},
 		Hooks:  files.Hooks,

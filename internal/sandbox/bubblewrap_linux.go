@@ -176,12 +176,12 @@ func checkBubblewrap(*Plan) error {
 	return nil
 }
 
-func restrictInBubblewrap(*Plan) error {
+func restrictInBubblewrap(plan *Plan) error {
 	if err := forgoPrivilege(); err != nil {
 		return err
 	}
 	scopeSignalsAndSockets()
-	return os.NewSyscallError("seccomp", filterSystemCalls())
+	return os.NewSyscallError("seccomp", filterSystemCalls(plan))
 }
 
 // forgoPrivilege is for a thread that may lack the capability to empty its

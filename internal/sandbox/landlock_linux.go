@@ -95,7 +95,7 @@ func restrictWithLandlock(plan *Plan) error {
 	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, fd, 0, 0); errno != 0 {
 		return fmt.Errorf("apply the Landlock ruleset: %w", errno)
 	}
-	return os.NewSyscallError("seccomp", errors.Join(filterSystemCalls(), filterSockets()))
+	return os.NewSyscallError("seccomp", errors.Join(filterSystemCalls(plan), filterSockets()))
 }
 
 type ruleset struct {

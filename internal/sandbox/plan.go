@@ -31,6 +31,8 @@ type Plan struct {
 	// Connect and Listen are the loopback ports that the agent may use, for a
 	// back end that shares the host's network.
 	Connect, Listen []int
+	// NoNesting denies the agent a sandbox of its own, from which it could replace a [Cover].
+	NoNesting bool
 
 	watch watch // stays on the host
 }

@@ -22,6 +22,8 @@ type Policy struct {
 	Unmask      []string // .env files, or patterns for them
 	Secret      []string // never reachable, besides the person's credentials
 
+	NoNesting bool
+
 	State State
 	// Hooks are the settings from which any agent would later run something
 	// unasked. A relative one is looked for in the workspace, and * is a wildcard.
@@ -46,7 +48,7 @@ func Prepare(policy Policy) (*Plan, error) {
 		return nil, &RefusalError{"HOME is not set to a folder", "set it, so that the sandbox knows what to keep out"}
 	}
 	dir := d.follow(policy.Dir)
-	d.plan = &Plan{Dir: dir.path, Home: d.follow(policy.Env["HOME"]).path, Env: map[string]string{}}
+	d.plan = &Plan{Dir: dir.path, Home: d.follow(policy.Env["HOME"]).path, Env: map[string]string{}, NoNesting: policy.NoNesting}
 	d.plan.watch.covered = map[string]stamp{}
 	d.addLinks(dir)
 	workspace := d.workspace()

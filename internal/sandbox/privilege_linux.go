@@ -9,7 +9,7 @@ import (
 )
 
 // dropPrivilege binds the calling thread, and all that it goes on to start.
-func dropPrivilege(*Plan) error {
+func dropPrivilege(plan *Plan) error {
 	if err := dropCapabilities(); err != nil {
 		return fmt.Errorf("drop capabilities: %w", err)
 	}
@@ -17,7 +17,7 @@ func dropPrivilege(*Plan) error {
 		return fmt.Errorf("set no_new_privs: %w", err)
 	}
 	scopeSignalsAndSockets()
-	if err := filterSystemCalls(); err != nil {
+	if err := filterSystemCalls(plan); err != nil {
 		return fmt.Errorf("install the seccomp filter: %w", err)
 	}
 	return nil

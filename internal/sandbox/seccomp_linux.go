@@ -19,9 +19,9 @@ const (
 
 // filterSystemCalls denies what namespaces do not cut off: typing into a
 // terminal, the user's keyrings, sockets to a hypervisor, and io_uring, which
-// would go round this filter. Calls that a nested sandbox needs stay open.
-// Programs for another architecture, 32-bit ones too, get no call through.
-func filterSystemCalls() error {
+// would go round this filter. Calls that a nested sandbox needs stay open,
+// unless the plan closes them. Programs for another architecture, 32-bit ones too, get no call through.
+func filterSystemCalls(plan *Plan) error {
 	architecture, known := map[string]uint32{
 		"amd64": unix.AUDIT_ARCH_X86_64, "arm64": unix.AUDIT_ARCH_AARCH64, "riscv64": unix.AUDIT_ARCH_RISCV64,
 	}[runtime.GOARCH]
@@ -42,6 +42,12 @@ func filterSystemCalls() error {
 	f.failOn(unix.EPERM, unix.SYS_SYSLOG, unix.SYS_BPF)
 	f.failOnArgument(unix.SYS_IOCTL, secondArgumentOffset, unix.TIOCSTI, unix.TIOCLINUX)
 	f.failOnArgument(unix.SYS_SOCKET, firstArgumentOffset, unix.AF_VSOCK)
+	if plan.NoNesting {
+		// Without a user namespace of its own, the agent can have no other.
+		f.failOn(unix.ENOSYS, unix.SYS_CLONE3) // its flags are in memory, which a filter cannot read
+		f.failOnFlag(unix.SYS_CLONE, unix.CLONE_NEWUSER)
+		f.failOnFlag(unix.SYS_UNSHARE, unix.CLONE_NEWUSER)
+	}
 	f.end(unix.SECCOMP_RET_ALLOW)
 
 	program := unix.SockFprog{Len: uint16(len(f)), Filter: &f[0]}
@@ -81,5 +87,14 @@ func (f *filter) failOnArgument(call, offset uint32, values ...uint32) {
 	f.jump(unix.BPF_JEQ, call, 0, uint8(2*len(values)+2))
 	f.load(offset)
 	f.failOn(unix.EPERM, values...)
+	f.end(unix.SECCOMP_RET_ALLOW)
+}
+
+// failOnFlag settles one call, by whether its first argument has a flag.
+func (f *filter) failOnFlag(call, flag uint32) {
+	f.jump(unix.BPF_JEQ, call, 0, 4)
+	f.load(firstArgumentOffset)
+	f.jump(unix.BPF_JSET, flag, 0, 1)
+	f.fail(unix.EPERM)
 	f.end(unix.SECCOMP_RET_ALLOW)
 }

@@ -18,6 +18,9 @@ type Route struct {
 	Version  string // the part of the provider's own paths that Upstream holds, such as "/v1"
 	Upstream *url.URL
 	Provider string
+	// FromProject says that a file of the project named the upstream, and so
+	// perhaps a clone or an agent.
+	FromProject bool
 }
 
 // Address returns the host:port of the route's upstream.

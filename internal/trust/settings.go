@@ -65,6 +65,9 @@ func describeSandbox(sandbox config.Sandbox) []string {
 	if sandbox.Hosts != nil {
 		lines = append(lines, "[sandbox] hosts is set, so a host that it does not list is refused")
 	}
+	if sandbox.NoNesting {
+		lines = append(lines, "[sandbox] nested is false, so the agent cannot start a sandbox of its own")
+	}
 	slices.Sort(lines)
 	return slices.Compact(lines)
 }
