@@ -129,7 +129,9 @@ func recordAndReplayRealAgent(t *testing.T, agent realAgent) {
 	if !strings.Contains(recording.Stdout, recorded.lastText()) {
 		t.Errorf("the agent did not print %q: %v", recorded.lastText(), recording)
 	}
-	if side := len(recorded.Calls) - len(recorded.mainCalls()); side != agent.sideCalls {
+	// Through the proxy, Codex also looks up its models, a number of times that varies.
+	side := len(recorded.Calls) - len(recorded.mainCalls())
+	if side < agent.sideCalls || side > agent.sideCalls && (agent.host == "" || agent.program != "codex") {
 		t.Errorf("got %d side calls, want %d: %+v", side, agent.sideCalls, recorded.Calls)
 	}
 	job.checkConfig(t)
@@ -179,6 +181,9 @@ func newGreetingJob(t *testing.T, agent realAgent) greetingJob {
 	if agent.host != "" {
 		internet := testkit.NewStandIn(t, withChatGPTAccount(job.model))
 		internet.Use(job.Project)
+		// In the home, so that it goes along when a test hands that to another user.
+		job.writeHome(map[string]string{"stand-in.pem": job.ReadFile(internet.CAFile)})
+		job.Setenv("SSL_CERT_FILE", filepath.Join(job.Home, "stand-in.pem"))
 		job.stopProvider = internet.Close
 		return job
 	}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 
 	"github.com/playhead/playhead/internal/supervisor"
 	"github.com/playhead/playhead/internal/termtext"
@@ -17,10 +16,6 @@ import (
 func main() {
 	if len(os.Args) > 1 && os.Args[1] == supervisor.Command {
 		os.Exit(supervisor.Main())
-	}
-	// Most of the heap is copies of one request, so collecting sooner costs little.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
 	}
 	os.Exit(report(newRoot().ExecuteContext(context.Background())))
 }

@@ -240,7 +240,7 @@ func TestTheGuardBlocksOrReportsWhatHasNoRecording(t *testing.T) {
 	agent := replayPuppet(t, p)
 	wantText(t, fmt.Sprint(agent.post("https://push.invalid/", "").err), "Forbidden")
 	wantText(t, agent.post("http://mail.invalid/", "").body, "mail.invalid:80", "--guard warn")
-	agent.wantEnd(0, "blocked", "push.invalid:443, mail.invalid:80")
+	agent.wantEnd(0, "push.invalid:443 (blocked), mail.invalid:80 (blocked)")
 	wantEqual(t, "connections", len(internet.Hosts()), 0)
 
 	agent = replayPuppet(t, p, "--guard", "warn")

@@ -29,7 +29,8 @@ func newReplayCommand() *cobra.Command {
 the recording. The provider is never called.
 
 The agent really runs its tools again, on your files as they are now. What you
-typed or piped to it was not recorded, so give it that again.
+typed or piped to it was not recorded, so give it that again. The replay of a
+sandboxed recording is sandboxed.
 
 It exits 0 if the replay is identical or has drifted, and 1 if it has diverged.`,
 		Example: `  playhead replay last
@@ -58,7 +59,7 @@ It exits 0 if the replay is identical or has drifted, and 1 if it has diverged.`
 	}
 	cmd.Flags().StringVar(&spec.Name, "name", "", "give the replay a `NAME`")
 	cmd.Flags().BoolVar(&strict, "strict", false, "fail on drift too")
-	cmd.Flags().BoolVar(&spec.MayStray, "yes", false, "go ahead even if the agent would change the files of another checkout")
+	cmd.Flags().BoolVar(&spec.Confirmed, "yes", false, "go ahead even if the run is imported, or would change another checkout's files")
 	cmd.Flags().BoolVar(&spec.NoSandbox, "no-sandbox", false, "do without the sandbox that the recording had")
 	cmd.Flags().Bool("in-place", true, "run on your own files, as every replay does")
 	cmd.Flags().StringVar(&guard, "guard", "block", "what to do about a connection that has no recording: `warn|block`")
@@ -120,7 +121,7 @@ func summarizeReplay(run trace.Run, strict bool) {
 		switch {
 		case len(hosts) == 0:
 		case blocked:
-			say("blocked, as the recording has nothing for them: %s", hostList(hosts))
+			say("the recording has nothing for %s", hostList(hosts))
 			if run.Verdict != trace.Identical {
 				say("if the agent needs them, declare them under [[http]] and record again, or give --guard warn")
 			}
@@ -141,7 +142,9 @@ func summarizeReplay(run trace.Run, strict bool) {
 func hostList(hosts []trace.Host) string {
 	addresses := make([]string, len(hosts))
 	for i, host := range hosts {
-		addresses[i] = host.Address
+		if addresses[i] = host.Address; host.Blocked {
+			addresses[i] += " (blocked)"
+		}
 	}
 	return strings.Join(addresses, ", ")
 }

@@ -94,6 +94,9 @@ func TestRealAgentsWorkInTheSandbox(t *testing.T) {
 		users = users[len(users)-1:]
 	}
 	forEachRealAgent(t, func(t *testing.T, agent realAgent) {
+		if !testkit.Full() && agent.host == "" && agent.program != "claude" {
+			return // the others are tried through the proxy, which is their usual way
+		}
 		for _, user := range users {
 			t.Run(user, func(t *testing.T) {
 				job := newGreetingJob(t, agent)

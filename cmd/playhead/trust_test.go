@@ -28,8 +28,10 @@ func TestAnImportedStoreStartsNoRecordedCommandUntilItIsTrusted(t *testing.T) {
 	}
 	p.MustRun("record", "--", "true") // adding to a store does not adopt it
 	wantEqual(t, "imported", shownRun(t, p, "theirs").Imported, true)
-	wantRefusal(t, p.Run("replay", "theirs"), "is imported", "playhead trust")
+	wantRefusal(t, p.Run("replay", "theirs"), "is imported", "playhead trust", "--yes")
 	wantEqual(t, "the person's own command", p.MustRun("replay", "theirs", "--", "echo", "mine").Stdout, "mine\n")
+
+	wantEqual(t, "with --yes", p.MustRun("replay", "theirs", "--yes").Stdout, "started\n")
 
 	wantRefusal(t, p.Run("trust"), "echo started", "no terminal", "--yes")
 	wantRefusal(t, p.Run("replay", "theirs"))

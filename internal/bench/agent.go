@@ -27,8 +27,8 @@ type report struct {
 	CPU        time.Duration
 	// The parent may be a process that the recorder put in between. Its memory
 	// is the recorder's, and only the agent knows of it.
-	Parent     int
-	ParentPeak int64
+	Parent                int
+	ParentPeak, ParentOwn int64
 }
 
 // A talk is one conversation, and what was measured of it.
@@ -67,7 +67,7 @@ func runAgent(args []string) error {
 	}
 	group.Wait()
 
-	result := report{Parent: os.Getppid(), ParentPeak: peakMemory(os.Getppid())}
+	result := report{Parent: os.Getppid(), ParentPeak: peakMemory(os.Getppid()), ParentOwn: ownMemory(os.Getppid())}
 	var firstEvents []time.Duration
 	digest := sha256.New()
 	for _, t := range talks {

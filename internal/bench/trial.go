@@ -112,7 +112,7 @@ func (b *bench) sample(ctx context.Context, dir string, env, command []string) (
 	if s.Parent == cmd.Process.Pid {
 		s.memory = max(s.memory, s.ParentPeak)
 	} else {
-		s.memory += s.ParentPeak
+		s.memory += s.ParentOwn
 	}
 	return s, nil
 }

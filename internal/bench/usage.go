@@ -19,9 +19,15 @@ func ownCPU() time.Duration {
 // peakMemory returns the most that a live process has had resident, in bytes,
 // or 0 where there is no /proc. What wait reports would not do, since that is
 // the largest of a process and its descendants.
-func peakMemory(pid int) int64 {
+func peakMemory(pid int) int64 { return memory(pid, "VmHWM:") }
+
+// ownMemory leaves out the pages of the executable, for a process that shares
+// them with another that is counted.
+func ownMemory(pid int) int64 { return memory(pid, "RssAnon:") }
+
+func memory(pid int, field string) int64 {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	_, rest, _ := strings.Cut(string(status), field)
 	var kilobytes int64
 	if _, err := fmt.Sscan(rest, &kilobytes); err != nil {
 		return 0

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/user"
 	"path/filepath"
 	"time"
 
@@ -83,6 +84,9 @@ func UserDir() string {
 	}
 	if home := os.Getenv("HOME"); home != "" {
 		return filepath.Join(home, ".config", "playhead")
+	}
+	if account, err := user.Current(); err == nil && account.HomeDir != "" { // as under cron, or env -i
+		return filepath.Join(account.HomeDir, ".config", "playhead")
 	}
 	return ""
 }

@@ -21,9 +21,9 @@ func ForReplay(spec Spec, recording trace.Run, here string) (Spec, error) {
 	if len(spec.Command) > 0 {
 		return spec, nil
 	}
-	if recording.Imported {
+	if recording.Imported && !spec.Confirmed {
 		return spec, fmt.Errorf("run %s is imported, so its command is not started: "+
-			"review it with `playhead trust`, or give a command of your own after --", recording.ID)
+			"review it with `playhead trust`, give a command of your own after --, or give --yes", recording.ID)
 	}
 	if spec.Command = recording.Command; len(spec.Command) == 0 {
 		return spec, fmt.Errorf("run %s has no command: give one after --", recording.ID)
@@ -38,7 +38,7 @@ func ForReplay(spec Spec, recording trace.Run, here string) (Spec, error) {
 // recording's, since the agent's tools would then change the files there.
 func (r *run) checkStrayWrites() error {
 	was := r.Recording.Workspace
-	if _, err := os.Stat(was); err != nil || r.MayStray || sameFolder(project.Worktree(was), project.Worktree(r.Dir)) {
+	if _, err := os.Stat(was); err != nil || r.Confirmed || sameFolder(project.Worktree(was), project.Worktree(r.Dir)) {
 		return nil //nolint:nilerr // a folder that is gone cannot be harmed
 	}
 	n, err := r.playback.FirstToolUseWith(project.Worktree(was))

@@ -44,7 +44,7 @@ type Spec struct {
 
 	Recording *trace.Run // the run to replay; nil for live answers
 	NoSandbox bool       // the replay does without its recording's
-	MayStray  bool       // the replay may go ahead where it would change another checkout
+	Confirmed bool       // the replay goes ahead although it is imported, or would change another checkout
 	Block     bool       // refuse connections that would go unrecorded
 	MaxCost   float64    // in dollars; 0 for no budget
 }
@@ -53,6 +53,8 @@ type Spec struct {
 type Result struct {
 	trace.Run
 	tape.Tally
+	// Withheld says what a sandbox kept from the agent, each line with its cure.
+	Withheld []string
 }
 
 // A StartError means that the command could not be started.
@@ -80,6 +82,7 @@ type run struct {
 	control  control
 	plan     *sandbox.Plan       // nil without a sandbox
 	box      *supervisor.Sandbox // likewise
+	withheld []string
 }
 
 // Run runs the command to its end behind a sidecar, and stores what it did. The
@@ -195,7 +198,7 @@ func (r *run) execute(road sidecar.Config) (Result, error) {
 	proxy.Close()
 	r.noteDirectConnections(recorder)
 
-	var result Result
+	result := Result{Withheld: r.withheld}
 	result.Run, result.Tally = recorder.Finish(exitCode, project.Commit(r.Dir))
 	return result, err
 }

@@ -18,17 +18,12 @@ func (x *exchange) store(write writeFunc) {
 		response.Header = r.config.Secrets.ResponseHeader(x.response.Header)
 		response.Body = decode(x.received, x.response.Header, response.Header)
 	}
-	answer := x.mask(&response)
-
 	call := x.call
-	call.Model, call.Usage = cmp.Or(answer.Model, call.Model), answer.Usage
-	call.Stream = call.Stream || strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")
-	if call.Ending == trace.Abandoned && answer.Finished {
-		call.Ending = trace.Clean // some clients hang up at the last event
-	}
-	call.Cost = x.cost(call)
-	if x.read.Format != nil {
-		r.lineage.Add(&call, x.read, answer)
+	if call.Source == trace.Live {
+		x.interpret(&call, &response)
+	} else {
+		response.Body = r.config.Secrets.Mask(response.Body) // this run may know more keys than that one did
+		call.Cost = new(0.0)                                 // the rest is inherited from the recording
 	}
 	if run, changed := r.count(call, x); changed {
 		write(func(w *store.Writer) error { return w.Update(run) })
@@ -38,12 +33,23 @@ func (x *exchange) store(write writeFunc) {
 	})
 }
 
+// interpret masks a live answer, and fills in what it says about its call.
+func (x *exchange) interpret(call *trace.Call, response *chunk.Response) {
+	answer := x.mask(response)
+	call.Model, call.Usage = cmp.Or(answer.Model, call.Model), answer.Usage
+	call.Stream = call.Stream || strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")
+	if call.Ending == trace.Abandoned && answer.Finished {
+		call.Ending = trace.Clean // some clients hang up at the last event
+	}
+	call.Cost = x.cost(*call)
+	if x.read.Format != nil {
+		x.recorder.lineage.Add(call, x.read, answer)
+	}
+}
+
 // cost goes by the answer's model, else the request's. On Bedrock it is the
 // other way round, as only the request names the region, which has its price.
 func (x *exchange) cost(call trace.Call) *float64 {
-	if call.Source == trace.Recorded {
-		return new(0.0)
-	}
 	models := []string{call.Model, x.read.Head.Model}
 	if call.Provider == "bedrock" {
 		slices.Reverse(models)

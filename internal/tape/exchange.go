@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -84,6 +85,10 @@ func (x *exchange) preview(write writeFunc) {
 // splitRequest sets read, and what the request says about the call.
 func (x *exchange) splitRequest() {
 	body := decode(x.request.Body, x.request.Header, x.header)
+	if len(body) > 16<<20 {
+		// The heap is now a few copies of this body, and Go would let it double.
+		debug.SetGCPercent(20)
+	}
 	x.read = match.Read(x.call, x.recorder.splitter.Split(body))
 	x.call.Model, x.call.Stream = x.read.Head.Model, x.read.Head.Stream
 	x.call.Role = x.sender.Role(x.request.Header, x.read)

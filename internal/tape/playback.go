@@ -24,10 +24,11 @@ type Playback struct {
 	calls     []trace.Call
 	reader    *store.Reader
 
-	mu      sync.Mutex
-	matcher *match.Matcher
-	report  report
-	closed  bool
+	mu         sync.Mutex
+	matcher    *match.Matcher
+	report     report
+	replayedAs map[int]int // the replay's number for each recorded call
+	closed     bool
 }
 
 // NewPlayback prepares a recording to be replayed by the run now.
@@ -42,7 +43,7 @@ func NewPlayback(st *store.Store, recording trace.Run, now trace.Run, rules matc
 	if err != nil {
 		return nil, err
 	}
-	p := &Playback{recording: recording, calls: calls, reader: reader, report: newReport(recording, calls, now)}
+	p := &Playback{recording: recording, calls: calls, reader: reader, replayedAs: map[int]int{}, report: newReport(recording, calls, now)}
 	p.matcher = match.NewMatcher(rules, calls, func(n int) (chunk.Body, error) {
 		request, err := reader.Request(n)
 		return request.Body, err
@@ -104,6 +105,7 @@ func (p *Playback) answer(x *exchange) (*http.Response, error) {
 	var finding string
 	if err == nil {
 		x.call.Match = result.Match
+		p.inherit(&x.call, result.Call)
 		finding = p.report.note(x.call, result)
 	}
 	p.mu.Unlock()
@@ -122,10 +124,22 @@ func (p *Playback) answer(x *exchange) (*http.Response, error) {
 	if x.call.Match == trace.Miss {
 		return x.refuse(finding), nil
 	}
-	if result.Call.Ending == trace.Unreachable {
-		x.call.Ending = trace.Unreachable
+	if result.Call.Ending == trace.Unreachable || result.Call.Ending == trace.Clean {
+		x.call.Ending = result.Call.Ending // it goes out whole, and the agent may hang up at its last event
 	}
 	return respond(x.request.Context, result.Call, recorded)
+}
+
+// inherit gives a matched call what was read from the recorded one.
+func (p *Playback) inherit(call *trace.Call, recorded trace.Call) {
+	if call.Match == trace.Miss {
+		return
+	}
+	call.Model, call.Usage, call.Stream = recorded.Model, recorded.Usage, recorded.Stream
+	p.replayedAs[recorded.N] = call.N
+	if call.Follows = p.replayedAs[recorded.Follows]; call.Follows != 0 {
+		call.OldTurns = recorded.OldTurns
+	}
 }
 
 // respond ends an answer as it ended when it was recorded.
