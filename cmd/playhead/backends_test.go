@@ -104,3 +104,15 @@ func TestTheOtherBackEndsKeepTheTerminalAndJobControl(t *testing.T) {
 		s.run("two", 0)
 	}
 }
+
+func TestARefusalLeadsWithClosedUserNamespaces(t *testing.T) {
+	testkit.Need(t, "bwrap", "install bubblewrap")
+	testkit.Need(t, "setpriv", "install util-linux")
+	forEachUser(t, func(t *testing.T, b *boxedProject) {
+		result := b.withoutUserNamespaces("setpriv --bounding-set -all --inh-caps -all playhead record --sandbox -- echo started")
+		wantRefusal(t, result, "sysctl user.max_user_namespaces")
+		first, _, _ := strings.Cut(result.Stderr, "\n")
+		wantEqual(t, "the first line", first,
+			"playhead: cannot start the sandbox, so nothing was run: user namespaces are switched off; bwrap needs user namespaces too, as it is not setuid")
+	})
+}

@@ -109,17 +109,20 @@ func summarizeRecording(result runner.Result) {
 	case result.Status != trace.Finished:
 		say("run %s is incomplete; `playhead show %[1]s` has what was stored", result.ID)
 	case result.ModelCalls == 0:
-		warnOfNoModelCall(result.Run)
+		warnOfNoModelCall(result.Run, result.Withheld)
 	default:
 		say("recorded %s: %s. Next: `playhead replay %[1]s` or `playhead dashboard`", result.ID, totals(result.Totals, result.Tally))
 	}
 }
 
-func warnOfNoModelCall(run trace.Run) {
+func warnOfNoModelCall(run trace.Run, withheld []string) {
 	causes := `
   - the agent ended before it asked a model anything, for want of a login or a prompt;
   - its own settings or a .env file name an address, which it prefers to playhead's;
   - it calls a gateway or a local model: declare that host under [[provider]] in playhead.toml.`
+	if len(withheld) > 0 {
+		causes = "\n  - " + strings.Join(withheld, ";\n  - ") + ";" + causes
+	}
 	if len(run.Hosts) > 0 {
 		causes += "\n  It did connect to " + hostList(run.Hosts) + "."
 	}

@@ -16,9 +16,9 @@ func TestSandboxShowsTheWorkspaceAndNotHome(t *testing.T) {
 	forEachUser(t, func(_ *testing.T, b *boxedProject) {
 		b.outside(`mkdir ~/notes ~/shared $BASE/other; for f in ~/diary ~/notes/a $BASE/other/a $TMPDIR/a; do echo dummy >$f; done; ln -s ~/diary link`)
 		b.configure("read = [\"~/notes\"]\nwrite = [\"~/shared\", \"~/absent\"]")
-		b.inside(`echo new >made; cat ~/notes/a; echo new >~/shared/made; echo new >~/lost; mktemp; whoami; getent hosts localhost
+		b.inside(`echo new >made; cat ~/notes/a; echo new >~/shared/made; echo new >~/absent/made; echo new >~/lost; mktemp; whoami; getent hosts localhost
 			test -s "$SSL_CERT_FILE"; test ! -w /usr/bin; test ! -w /etc; test ! -w /`)
-		b.outside("test -s made; test -s ~/shared/made; test ! -e ~/lost; test ! -e ~/absent")
+		b.outside("test -s made; test -s ~/shared/made; test ! -e ~/lost; test -s ~/absent/made")
 		b.wantDenied("cat ~/diary", "cat link", "cat ../other/a", "cat $TMPDIR/a", "echo >~/notes/a", "touch ~/notes/b")
 	})
 }

@@ -5,6 +5,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/playhead/playhead/internal/testkit"
@@ -16,6 +17,7 @@ func TestAnAgentGainsNothingByEditingTheSettings(t *testing.T) {
 	for name, c := range map[string]struct{ edit, shown string }{
 		"a wider key":     {`echo "write = ['~']" >>playhead.toml`, "+ [sandbox] write"},
 		"a declared host": {`printf "[[http]]\nhost = 'localhost:22'" >>playhead.toml`, `+ [[http]] host "http://localhost:22"`},
+		"a star":          {`sed -i "s/\[\]/['*']/" playhead.toml`, `- [sandbox] hosts is set`},
 		"a deleted line":  {`sed -i /hosts/d playhead.toml`, "- [sandbox] hosts is set"},
 		"a deleted file":  {`rm playhead.toml`, "- [sandbox] hosts is set"},
 		"a link":          {`ln -s "$HOME" docs`, "which leads to"},
@@ -83,4 +85,14 @@ func TestARunAsksForTrustAtATerminal(t *testing.T) {
 	s.WriteFile("orphan", "(setsid sh -c 'playhead trust --yes; echo >gate' &); read <gate")
 	wantText(t, s.run("playhead record -- "+command, exitBadInput), "for a person to do")
 	wantText(t, s.run("playhead record -- bash orphan", 0), "for a person to do")
+}
+
+func TestTrustSaysThatAStarOpensEveryPublicHost(t *testing.T) {
+	t.Parallel()
+	p := testkit.NewProject(t)
+	p.WriteFile("playhead.toml", "sandbox.hosts = ['*', 'nas.invalid']")
+	shown := p.MustRun("trust", "--yes").Stderr
+	if !strings.Contains(shown, "every public host is open") || strings.Contains(shown, "refused") {
+		t.Error(shown)
+	}
 }

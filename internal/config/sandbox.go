@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // EveryPublicHost is the entry of [Sandbox.Hosts] that keeps the internet open
@@ -17,8 +19,11 @@ const EveryPublicHost = "*"
 
 // Sandbox is what [sandbox] adds to, or takes from, a sandboxed run.
 type Sandbox struct {
-	Read, Write, Unmask []string // absolute paths
-	Env                 []string // names of variables
+	Read, Write []string // absolute paths
+	// Unmask holds patterns: absolute, from "~/", or from the workspace, which in
+	// a linked worktree is not the project's root.
+	Unmask []string
+	Env    []string // names of variables
 	// Hosts holds "name" or "name:port", where a name may have wildcards. Nil
 	// leaves every public host open; an empty list leaves none.
 	Hosts           []string
@@ -40,14 +45,19 @@ type sandboxTable struct {
 
 // parse checks the table. With an error, it names the key at fault.
 func (t sandboxTable) parse(root string) (s Sandbox, key string, err error) {
-	path := func(text string) (string, error) { return expandPath(text, root) }
+	path := func(text string) (string, error) {
+		if strings.ContainsAny(text, "*?") {
+			return "", fmt.Errorf("%q has a wildcard: list the folder, or each path in full", text)
+		}
+		return expandPath(text, root)
+	}
 	if s.Read, err = parseList(t.Read, path); err != nil {
 		return s, "read", err
 	}
 	if s.Write, err = parseList(t.Write, path); err != nil {
 		return s, "write", err
 	}
-	if s.Unmask, err = parseList(t.Unmask, path); err != nil {
+	if s.Unmask, err = parseList(t.Unmask, parsePattern); err != nil {
 		return s, "unmask", err
 	}
 	if s.Env, err = parseList(t.Env, parseVariable); err != nil {
@@ -129,7 +139,7 @@ func expandPath(text, root string) (string, error) {
 	switch {
 	case text == "" || strings.ContainsRune(text, 0):
 		return "", fmt.Errorf("%q is no path", text)
-	case first == "~" || first == "$HOME" || first == "${HOME}":
+	case namesHome(first):
 		home := os.Getenv("HOME")
 		if !filepath.IsAbs(home) {
 			return "", fmt.Errorf("%q needs HOME to be set", text)
@@ -142,6 +152,23 @@ func expandPath(text, root string) (string, error) {
 	}
 	return filepath.Abs(filepath.Join(root, text))
 }
+
+// parsePattern leaves out the folder that a pattern starts from, whose name may
+// look like a pattern itself.
+func parsePattern(text string) (string, error) {
+	if _, err := expandPath(text, "/"); err != nil {
+		return "", err
+	}
+	if !doublestar.ValidatePattern(text) {
+		return "", fmt.Errorf("%q is no pattern: close each [ and {, or put a backslash before it", text)
+	}
+	if first, rest, _ := strings.Cut(text, "/"); namesHome(first) {
+		return "~/" + filepath.Clean("./"+rest), nil
+	}
+	return filepath.Clean(text), nil
+}
+
+func namesHome(name string) bool { return name == "~" || name == "$HOME" || name == "${HOME}" }
 
 func parseVariable(text string) (string, error) {
 	if name, _, hasValue := strings.Cut(text, "="); hasValue {

@@ -30,14 +30,14 @@ func TestSandboxKeysTakeTheSpellingsThatPeopleTry(t *testing.T) {
 	config, root, err := load(t, "sandbox.read = '~'\nsandbox.ports = 3000", `[sandbox]
 read = ["~/notes/", "$HOME/a", "/opt/../srv", "docs"]
 write = "../out"
-unmask = [".env"]
+unmask = ["./.env", "$HOME/a/*/.env"]
 env = ["DATABASE_URL", "$npm_token"]
 hosts = ["*", "GitHub.com", "*.npmjs.org", "https://pypi.org/", "nas.lan:443", "::1", "[::1]:80", "http://10.0.0.5:8080"]
 ports = [3000, "3001", "http://localhost:3002/"]
 services = ["localhost:5432", "127.0.0.1:6379", "[::1]:1", ":2"]`)
 	want := Sandbox{
 		Read:  []string{"/home/me", "/home/me/notes", "/home/me/a", "/srv", root + "/docs"},
-		Write: []string{filepath.Dir(root) + "/out"}, Unmask: []string{root + "/.env"}, Env: []string{"DATABASE_URL", "npm_token"},
+		Write: []string{filepath.Dir(root) + "/out"}, Unmask: []string{".env", "~/a/*/.env"}, Env: []string{"DATABASE_URL", "npm_token"},
 		Hosts: []string{"*", "github.com", "*.npmjs.org", "pypi.org", "nas.lan:443", "::1", "[::1]:80", "10.0.0.5:8080"},
 		Ports: []int{3000, 3001, 3002}, Services: []int{5432, 6379, 1, 2},
 	}
@@ -66,6 +66,9 @@ func TestAMistakeNamesItsFileAndLine(t *testing.T) {
 		"\nsandbox.read = [1]":                             ":2: sandbox.read: 1 is not text",
 		"[sandbox]\nwrite = ['~other/x']":                  ":2: sandbox.write",
 		"[sandbox]\nenv = ['KEY=hunter2']":                 `:2: sandbox.env: list the name alone, as "KEY"`,
+		"[sandbox]\nread = ['~/n/*']":                      `:2: sandbox.read: "~/n/*" has a wildcard`,
+		"[sandbox]\nwrite = ['out?']":                      `:2: sandbox.write: "out?" has a wildcard`,
+		"[sandbox]\nunmask = ['[a/.env']":                  `:2: sandbox.unmask: "[a/.env" is no pattern`,
 		"[sandbox]\nhosts = ['*.com']":                     ":2: sandbox.hosts",
 		"[sandbox]\nhost = []":                             `:2: unknown key "sandbox.host"`,
 		"[[http]]\nhost = 'a.b'\n[[http]]\nhost = 'a.b/c'": ":3: http",

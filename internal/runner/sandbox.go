@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"fmt"
 	"net"
 	"path/filepath"
 	"slices"
@@ -23,17 +24,35 @@ func (r *run) confine(ctx context.Context) (err error) {
 	if r.box, err = r.startSandbox(ctx); err != nil {
 		return err
 	}
-	sandbox.Scrub(r.launch.Env, slices.Concat(r.agent.KeyVariables(&r.launch), r.Config.Sandbox.Env))
+	removed := sandbox.Scrub(r.launch.Env, slices.Concat(r.agent.KeyVariables(&r.launch), r.Config.Sandbox.Env))
 	for name, value := range r.plan.Env {
 		if r.launch.Env[name] == "" || !slices.Contains(r.Config.Sandbox.Env, name) {
 			r.launch.Env[name] = value
 		}
 	}
-	r.record.Sandboxed = true
+	r.record.Sandboxed, r.withheld = true, describeWithheld(r.plan.Masked, removed)
 	for _, note := range r.plan.Notes {
 		sayNow(note)
 	}
 	return nil
+}
+
+// describeWithheld gives the ways in which a sandbox may keep an agent from its model.
+func describeWithheld(masked, removed []string) (lines []string) {
+	const most = 8
+	describe := func(fault, key string, names []string) {
+		if len(names) > most {
+			fault += fmt.Sprintf(" (these, and %d more)", len(names)-most)
+		}
+		if len(names) > 0 {
+			lines = append(lines, fault+". For those that it needs, "+sandbox.Advice(key, names[:min(len(names), most)]...))
+		}
+	}
+	describe("the sandbox showed it .env files as empty", "unmask", masked)
+	describe("the sandbox took variables out of its environment", "env", removed)
+	return append(lines,
+		"it needs files outside the project, which the sandbox shows only if [sandbox] read lists them",
+		"it has no login that the sandbox can reach: log in outside the sandbox first")
 }
 
 func (r *run) policy() sandbox.Policy {

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -26,12 +27,22 @@ func startedByRoot() bool {
 	return len(fields) < 2 || fields[1] == "0"
 }
 
+// rootsShell returns the login shell, which Codex runs its commands in.
+func rootsShell() string {
+	for line := range strings.Lines(readSmall("/etc/passwd")) {
+		if fields := strings.Split(strings.TrimSpace(line), ":"); len(fields) == 7 && fields[2] == "0" {
+			return fields[6]
+		}
+	}
+	return ""
+}
+
 // withAccounts adds to a plan's rules the files that give our user and this
 // machine a name, since no directory service or resolver can be reached.
 func withAccounts(plan *Plan) []Rule {
-	name := "agent"
+	name, shell := "agent", "/bin/sh"
 	if startedByRoot() {
-		name = "root"
+		name, shell = "root", cmp.Or(rootsShell(), shell)
 	}
 	uid, gid := os.Geteuid(), os.Getegid()
 	rules := slices.Clone(plan.Rules)
@@ -45,7 +56,7 @@ func withAccounts(plan *Plan) []Rule {
 	lacks := func(id int) func(string) bool {
 		return func(text string) bool { return name == "root" || !strings.Contains(text, ":x:"+strconv.Itoa(id)+":") }
 	}
-	prepend("/etc/passwd", fmt.Sprintf("%s:x:%d:%d::%s:/bin/sh\n", name, uid, gid, plan.Home), lacks(uid))
+	prepend("/etc/passwd", fmt.Sprintf("%s:x:%d:%d::%s:%s\n", name, uid, gid, plan.Home, shell), lacks(uid))
 	prepend("/etc/group", fmt.Sprintf("%s:x:%d:\n", name, gid), lacks(gid))
 	machine, _ := os.Hostname()
 	prepend("/etc/hosts", "127.0.0.1 localhost "+machine+"\n::1 localhost\n", func(string) bool { return true })

@@ -19,12 +19,13 @@ func bubblewrap() Backend {
 	return Backend{
 		Name: "bubblewrap", OwnNetwork: true,
 		Launch: launchInBubblewrap, Enter: checkBubblewrap, Restrict: restrictInBubblewrap,
-		Lacks: bubblewrapLacks,
-		Cure: func() string {
-			return "playhead can also use bubblewrap (bwrap), where that is installed and may make namespaces. " +
-				"As a last resort, " + ChoiceVariable + "=landlock gives a weaker sandbox, and prints what it lacks"
-		},
+		Lacks: bubblewrapLacks, Cure: bubblewrapCure,
 	}
+}
+
+func bubblewrapCure() string {
+	return "playhead can also use bubblewrap (bwrap), where that is installed and may make namespaces. " +
+		"As a last resort, " + ChoiceVariable + "=landlock gives a weaker sandbox, and prints what it lacks"
 }
 
 func bubblewrapLacks(*Plan) []string {
@@ -43,6 +44,9 @@ func launchInBubblewrap(plan *Plan, command *Command) (err error) {
 	if err != nil {
 		return err
 	}
+	if info, err := os.Stat(program); err == nil && info.Mode()&os.ModeSetuid == 0 && !isAdmin() && userNamespacesAreOff() {
+		return &RefusalError{"bwrap needs user namespaces too, as it is not setuid", bubblewrapCure()}
+	}
 	line := &bubblewrapLine{args: []string{
 		"bwrap", "--unshare-user-try", "--unshare-ipc", "--unshare-net", "--unshare-pid", "--as-pid-1", "--new-session",
 		"--proc", "/proc", "--dev", "/dev", "--perms", "1777", "--tmpfs", "/dev/shm",
@@ -60,8 +64,9 @@ func launchInBubblewrap(plan *Plan, command *Command) (err error) {
 			return err
 		}
 	}
+	rules := plan.ruleSet()
 	for _, rule := range plan.Rules {
-		if err := line.addRule(rule, plan.above(rule.Path).Access.showsHost()); err != nil {
+		if err := line.addRule(rule, rules.governing(filepath.Dir(rule.Path)).Access.showsHost()); err != nil {
 			return fmt.Errorf("mount %s: %w", rule.Path, err)
 		}
 	}
@@ -149,9 +154,9 @@ func (l *bubblewrapLine) addRule(rule Rule, inHostFolder bool) error {
 
 // addBind passes a descriptor, since bwrap would follow a link in a path.
 func (l *bubblewrapLine) addBind(option string, rule Rule) error {
-	source, err := openExactly(unix.AT_FDCWD, rule.Source)
+	source, err := openExactly(unix.AT_FDCWD, rule.Path)
 	if err == nil {
-		l.add(option, l.pass(os.NewFile(uintptr(source), rule.Source)), rule.Path)
+		l.add(option, l.pass(os.NewFile(uintptr(source), rule.Path)), rule.Path)
 	}
 	return err
 }

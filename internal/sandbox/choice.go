@@ -29,14 +29,3 @@ func Candidates(chosen string) ([]Backend, error) {
 	}
 	return nil, &RefusalError{fmt.Sprintf("%s is %q", ChoiceVariable, chosen), "unset it, or choose among " + strings.Join(names, ", ")}
 }
-
-// above returns the rule that decides about the folder that holds path, or the
-// zero Rule.
-func (p *Plan) above(path string) (deepest Rule) {
-	for _, rule := range p.Rules {
-		if rule.Access != Link && rule.Path != path && within(path, rule.Path) {
-			deepest = rule
-		}
-	}
-	return deepest
-}

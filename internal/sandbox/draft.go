@@ -14,9 +14,10 @@ import (
 // is covered or hidden, since those depend on it.
 type draft struct {
 	Policy
-	plan  *Plan
-	rules map[string]Rule
-	seen  map[string]fs.FileInfo // nil for a path that is absent
+	plan      *Plan
+	workspace string
+	rules     ruleSet
+	seen      map[string]fs.FileInfo // nil for a path that is absent
 	// shared holds the folders that the agent can write, as it could in its last run.
 	shared   []string
 	included map[string]bool // by checkout and file, the git settings that have been read
@@ -42,6 +43,10 @@ type route struct {
 	path  string
 	info  fs.FileInfo // nil if nothing is there
 	links []Rule
+}
+
+func (r route) isProgram() bool {
+	return r.info != nil && r.info.Mode().IsRegular() && r.info.Mode()&0o111 != 0
 }
 
 func (d *draft) follow(path string) route {
@@ -70,7 +75,7 @@ func (d *draft) follow(path string) route {
 }
 
 func (d *draft) isShared(path string) bool {
-	return slices.ContainsFunc(d.shared, func(folder string) bool { return within(path, folder) })
+	return slices.ContainsFunc(d.shared, func(folder string) bool { return Within(path, folder) })
 }
 
 // mayBePlanted reports whether an agent could have chosen where a route leads.
@@ -79,9 +84,6 @@ func (d *draft) mayBePlanted(r route) bool {
 }
 
 func (d *draft) add(rule Rule) {
-	if rule.Access.showsHost() {
-		rule.Source = rule.Path
-	}
 	if rule.Access > d.rules[rule.Path].Access {
 		d.rules[rule.Path] = rule
 	}
@@ -160,31 +162,21 @@ func (d *draft) pinParents(path string) {
 // hide makes a path unreachable, whatever has been allowed above or below it.
 func (d *draft) hide(path string) {
 	r := d.follow(path)
-	maps.DeleteFunc(d.rules, func(other string, _ Rule) bool { return within(other, r.path) })
+	maps.DeleteFunc(d.rules, func(other string, _ Rule) bool { return Within(other, r.path) })
 	if r.info != nil && d.visible(r.path) {
 		d.add(Rule{Path: r.path, Access: Hide, Folder: r.info.IsDir()})
 	}
 }
 
-// governing returns the rule that decides about a path, or the zero Rule.
-func (d *draft) governing(path string) Rule {
-	for ; path != "/"; path = filepath.Dir(path) {
-		if rule, found := d.rules[path]; found && rule.Access != Link {
-			return rule
-		}
-	}
-	return Rule{}
-}
+func (d *draft) visible(path string) bool { return d.rules.governing(path).Access.showsHost() }
 
-func (d *draft) visible(path string) bool { return d.governing(path).Access.showsHost() }
-
-func (d *draft) writable(path string) bool { return d.governing(path).Access.writesHost() }
+func (d *draft) writable(path string) bool { return d.rules.governing(path).Access.writesHost() }
 
 // finish lists the rules, without those that would change nothing, and the
 // pins that would open a folder which has been covered since.
 func (d *draft) finish() *Plan {
 	for _, path := range slices.Sorted(maps.Keys(d.rules)) {
-		rule, above := d.rules[path], d.governing(filepath.Dir(path)).Access
+		rule, above := d.rules[path], d.rules.governing(filepath.Dir(path)).Access
 		readOnly := above == Read || above == Cover
 		if above == Hide || rule.Access == Link && above.showsHost() || readOnly && (rule.Access == Read || rule.Access == Pin) {
 			delete(d.rules, path)

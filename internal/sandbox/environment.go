@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -12,11 +11,20 @@ import (
 // Scrub takes out of env what looks like a secret, what leads to a service of
 // the host's, and what an agent outside set for its own children. It spares the
 // names in keep, where * is a wildcard. It goes by names and a few shapes, so a
-// secret that looks like neither stays.
-func Scrub(env environ.Env, keep []string) {
-	maps.DeleteFunc(env, func(name, value string) bool {
-		return !matchesAny(keep, name) && (isInternal(name) || hasSecretName(name) && !isSwitch(value) || hasSecretShape(value))
-	})
+// secret that looks like neither stays. It returns the names of the secrets, sorted.
+func Scrub(env environ.Env, keep []string) (secrets []string) {
+	for name, value := range env {
+		switch {
+		case matchesAny(keep, name):
+		case isInternal(name):
+			delete(env, name)
+		case hasSecretName(name) && !isSwitch(value), hasSecretShape(value):
+			delete(env, name)
+			secrets = append(secrets, name)
+		}
+	}
+	slices.Sort(secrets)
+	return secrets
 }
 
 func matchesAny(patterns []string, name string) bool {
@@ -47,6 +55,12 @@ func hasSecretName(name string) bool {
 	words := strings.FieldsFunc(strings.ToUpper(name), func(r rune) bool { return r < 'A' || r > 'Z' })
 	if len(words) > 1 && words[len(words)-1] == "PWD" || name == "BW_SESSION" || strings.HasPrefix(name, "OP_SESSION") {
 		return true
+	}
+	// TOKEN_LIMIT says something about tokens, and is none.
+	if len(words) > 1 && slices.Contains([]string{
+		"LIMIT", "BUDGET", "COUNT", "LENGTH", "SIZE", "PREFIX", "SUFFIX", "TTL", "TIMEOUT", "EXPIRY", "LIFETIME", "ALGORITHM", "TYPE", "MODE",
+	}, words[len(words)-1]) {
+		return false
 	}
 	return slices.ContainsFunc(words, func(word string) bool {
 		return matchesAny([]string{

@@ -13,6 +13,7 @@ func TestScrubTellsSecretsFromSettings(t *testing.T) {
 
 		"PWD=/a": true, "OLDPWD=/a": true, "GIT_AUTHOR_NAME=Ada": true, "MAX_THINKING_TOKENS=9000": true, "KEYMAP=us": true,
 		"SKIP_AUTH=1": true, "REDIS=redis://host/a@b": true, "REMOTE=ssh://git@host/a": true, "LISTED_KEY=x": true,
+		"TOKEN_LIMIT=4096": true, "CACHE_KEY_PREFIX=app": true, "LIMIT_TOKEN=x": false,
 	} {
 		env := environ.Parse([]string{pair})
 		if Scrub(env, []string{"LISTED_*"}); len(env) == 1 != stays {

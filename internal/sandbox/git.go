@@ -26,10 +26,11 @@ func commonFolder(gitFolder string) string {
 // allowRepository adds the git folders that lie outside the workspace, as those
 // of a linked worktree or a submodule do. They must name the workspace in turn,
 // since an agent could have written the .git file that names them.
-func (d *draft) allowRepository(workspace string) {
+func (d *draft) allowRepository() {
+	workspace := d.workspace
 	named := gitFolder(workspace)
 	r := d.follow(named)
-	if r.info == nil || within(r.path, workspace) {
+	if r.info == nil || Within(r.path, workspace) {
 		return
 	}
 	namesBack := func(path, want string) bool { return path != "" && d.follow(from(r.path, path)).path == want }
@@ -55,8 +56,7 @@ func (d *draft) allowRepository(workspace string) {
 
 // coverRepositories covers what git would run, or take orders from, the next
 // time that the person uses it.
-func (d *draft) coverRepositories(checkouts []string) {
-	personal := d.personalGitConfig()
+func (d *draft) coverRepositories(checkouts []string, personal gitConfig) {
 	for _, checkout := range checkouts {
 		if !d.writable(checkout) {
 			continue
@@ -90,8 +90,7 @@ func (d *draft) coverGitFolder(folder, checkout string) {
 	for _, name := range []string{"config", "config.worktree", "hooks", "commondir", "gitdir"} {
 		d.cover(filepath.Join(folder, name))
 	}
-	// Other worktrees are out of sight, so `git worktree prune` would remove them.
-	d.cover(filepath.Join(folder, "worktrees"))
+	d.coverWorktrees(filepath.Join(folder, "worktrees"))
 	for _, name := range []string{"config", "config.worktree"} {
 		d.coverNamed(readGitConfig(filepath.Join(folder, name)), folder, checkout, 0)
 	}
@@ -130,7 +129,7 @@ func (d *draft) coverNamed(config gitConfig, dir, checkout string, depth int) {
 				d.coverNamed(readGitConfig(path), filepath.Dir(path), checkout, depth+1)
 			}
 		case setting.key == "core.hookspath", setting.key == "core.fsmonitor" && strings.Contains(setting.value, "/"):
-			if path := d.gitPath(checkout, setting.value); !within(d.plan.Dir, path) {
+			if path := d.gitPath(checkout, setting.value); !Within(d.plan.Dir, path) {
 				d.cover(path)
 			}
 		}

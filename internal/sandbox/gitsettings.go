@@ -10,28 +10,26 @@ import (
 )
 
 // personalGitConfig returns the person's own git settings as they apply in the
-// workspace, and covers the files that hold them.
-func (d *draft) personalGitConfig() (config gitConfig) {
-	paths := []string{filepath.Join(d.folder("XDG_CONFIG_HOME", ".config"), "git", "config"), d.inHome(".gitconfig")}
-	if chosen := d.Env["GIT_CONFIG_GLOBAL"]; filepath.IsAbs(chosen) {
-		paths = []string{chosen}
-	}
-	for _, path := range paths {
-		config = append(config, d.withIncludes(path, 0)...)
-	}
-	return config
-}
-
-func (d *draft) withIncludes(path string, depth int) (config gitConfig) {
-	d.cover(path)
-	for _, setting := range readGitConfig(path) {
-		if condition, includes := setting.includes(); !includes {
-			config = append(config, setting)
-		} else if depth < maxIncludeDepth && d.holds(condition, filepath.Dir(path)) {
-			config = append(config, d.withIncludes(d.gitPath(filepath.Dir(path), setting.value), depth+1)...)
+// workspace, and the files that hold them.
+func (d *draft) personalGitConfig() (config gitConfig, files []string) {
+	var read func(path string, depth int)
+	read = func(path string, depth int) {
+		files = append(files, path)
+		for _, setting := range readGitConfig(path) {
+			if condition, includes := setting.includes(); !includes {
+				config = append(config, setting)
+			} else if depth < maxIncludeDepth && d.holds(condition, filepath.Dir(path)) {
+				read(d.gitPath(filepath.Dir(path), setting.value), depth+1)
+			}
 		}
 	}
-	return config
+	if chosen := d.Env["GIT_CONFIG_GLOBAL"]; filepath.IsAbs(chosen) {
+		read(chosen, 0)
+	} else {
+		read(filepath.Join(d.folder("XDG_CONFIG_HOME", ".config"), "git", "config"), 0)
+		read(d.inHome(".gitconfig"), 0)
+	}
+	return config, files
 }
 
 // holds judges the condition of an include in dir. It knows only gitdir, by
@@ -49,7 +47,7 @@ func (d *draft) holds(condition, dir string) bool {
 	} else if !filepath.IsAbs(pattern) {
 		pattern = "/**/" + pattern
 	}
-	folder := gitFolder(d.workspace())
+	folder := gitFolder(d.workspace)
 	if kind == "gitdir/i" {
 		pattern, folder = strings.ToLower(pattern), strings.ToLower(folder)
 	}
@@ -59,11 +57,10 @@ func (d *draft) holds(condition, dir string) bool {
 // writeGitSettings gives git inside the person's name and habits. The rest stays
 // out: it may hold tokens, and asks for keys and helpers that are not there.
 // Masked files are ignored, or `git add .` would stage them as empty.
-func (d *draft) writeGitSettings(workspace string, masked []string) error {
-	personal := d.personalGitConfig()
+func (d *draft) writeGitSettings(personal gitConfig, masked, checkouts []string) error {
 	ignoreFile := filepath.Join(d.folder("XDG_CONFIG_HOME", ".config"), "git", "ignore")
 	if chosen := personal.last("core.excludesfile"); chosen != "" {
-		ignoreFile = d.gitPath(workspace, chosen)
+		ignoreFile = d.gitPath(d.workspace, chosen)
 	}
 	ignored := []string{"/.playhead/"}
 	if !d.mayBePlanted(d.follow(ignoreFile)) {
@@ -71,7 +68,7 @@ func (d *draft) writeGitSettings(workspace string, masked []string) error {
 	}
 	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?").Replace
 	for _, path := range masked {
-		ignored = append(ignored, escape(strings.TrimPrefix(path, checkoutOf(path, d.plan.watch.repositories))))
+		ignored = append(ignored, escape(strings.TrimPrefix(path, checkoutOf(path, checkouts))))
 	}
 	ignoreFile = filepath.Join(d.Scratch, "gitignore")
 	if err := os.WriteFile(ignoreFile, []byte(strings.Join(ignored, "\n")+"\n"), 0o600); err != nil {

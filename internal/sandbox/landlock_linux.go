@@ -75,7 +75,7 @@ func landlockLacks(plan *Plan) []string {
 }
 
 func isInWritable(plan *Plan, path string) bool {
-	return slices.ContainsFunc(plan.Rules, func(rule Rule) bool { return rule.Access == Write && within(path, rule.Path) })
+	return slices.ContainsFunc(plan.Rules, func(rule Rule) bool { return rule.Access == Write && Within(path, rule.Path) })
 }
 
 func restrictWithLandlock(plan *Plan) error {
@@ -142,7 +142,7 @@ func ownTerminal() string {
 // the whole would take in something hidden.
 func (r ruleset) grantAroundHidden(path string) error {
 	hidden := slices.IndexFunc(r.plan.Rules, func(rule Rule) bool {
-		return (rule.Access == Hide || rule.Access == Private) && within(rule.Path, path)
+		return (rule.Access == Hide || rule.Access == Private) && Within(rule.Path, path)
 	})
 	switch {
 	case hidden < 0:

@@ -30,10 +30,13 @@ func (d *draft) maskEnvFiles(found findings) (masked []string) {
 			if isTemplate(path) || isObject(object, readSmall(r.path)) {
 				continue
 			}
-			d.note("%s is masked, since it differs from what git holds: `[sandbox] unmask` would show it", path)
+			// To show git's version instead would mean reading its packs, which an agent can write.
+			d.note("%s is tracked but has edits, so it is masked, and git inside sees it as emptied: `git commit -a` would commit it empty, "+
+				"and `git stash` fails. Stash the edits outside first, or %s", path, Advice("unmask", d.unmaskName(path)))
 		}
 		d.hide(r.path)
 		masked = append(masked, r.path)
+		d.plan.Masked = append(d.plan.Masked, d.unmaskName(path))
 	}
 	// What a closed folder holds is unknown, and its owner could open it from inside.
 	for _, folder := range found.closed {
@@ -42,13 +45,21 @@ func (d *draft) maskEnvFiles(found findings) (masked []string) {
 	return masked
 }
 
+// isUnmasked takes the workspace and home literally, whatever their names hold.
 func (d *draft) isUnmasked(path string) bool {
 	return slices.ContainsFunc(d.Unmask, func(pattern string) bool {
+		top := d.workspace
+		if rest, inHome := strings.CutPrefix(pattern, "~/"); inHome {
+			top, pattern = d.plan.Home, rest
+		}
 		base, rest := doublestar.SplitPattern(pattern)
-		name, below := strings.CutPrefix(path, d.follow(base).path+"/")
-		return pattern == path || below && doublestar.MatchUnvalidated(rest, name)
+		r := d.follow(from(top, base))
+		name, below := strings.CutPrefix(path, strings.TrimSuffix(r.path, "/")+"/")
+		return from(top, pattern) == path || below && !d.mayBePlanted(r) && doublestar.MatchUnvalidated(rest, name)
 	})
 }
+
+func (d *draft) unmaskName(path string) string { return strings.TrimPrefix(path, d.workspace+"/") }
 
 func isTemplate(path string) bool {
 	return slices.Contains([]string{".example", ".sample", ".template", ".dist", ".defaults"}, filepath.Ext(path))
@@ -57,7 +68,7 @@ func isTemplate(path string) bool {
 // checkoutOf returns the innermost checkout around a path, or "".
 func checkoutOf(path string, checkouts []string) (innermost string) {
 	for _, checkout := range checkouts {
-		if within(path, checkout) && len(checkout) > len(innermost) {
+		if Within(path, checkout) && len(checkout) > len(innermost) {
 			innermost = checkout
 		}
 	}

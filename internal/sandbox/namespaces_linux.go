@@ -19,6 +19,9 @@ func namespaces() Backend {
 }
 
 func launchInNamespaces(_ *Plan, command *Command) error {
+	if userNamespacesAreOff() {
+		return &RefusalError{"user namespaces are switched off", namespaceCure()}
+	}
 	attr := command.Attr
 	attr.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWNET | unix.CLONE_NEWPID | unix.CLONE_NEWIPC
 	uid, gid := insideIDs()

@@ -28,6 +28,8 @@ type Plan struct {
 	Env map[string]string
 	// Notes say what the person may miss inside, and how to get it.
 	Notes []string
+	// Masked names the hidden .env files, as `unmask` would.
+	Masked []string
 	// Connect and Listen are the loopback ports that the agent may use, for a
 	// back end that shares the host's network.
 	Connect, Listen []int
@@ -42,11 +44,29 @@ type Rule struct {
 	Path   string
 	Access Access
 	Folder bool
-	// Source is the host's path for Read, Write, Pin and Cover. Where there are
-	// mounts it may differ from Path, so that a copy can stand in.
-	Source string
 	// Text is the target of a Link, or the content of a Copy.
 	Text string
+}
+
+// A ruleSet holds rules by their paths.
+type ruleSet map[string]Rule
+
+func (p *Plan) ruleSet() ruleSet {
+	rules := ruleSet{}
+	for _, rule := range p.Rules {
+		rules[rule.Path] = rule
+	}
+	return rules
+}
+
+// governing returns the rule that decides about a path, or the zero Rule.
+func (rules ruleSet) governing(path string) Rule {
+	for ; path != "/"; path = filepath.Dir(path) {
+		if rule, found := rules[path]; found && rule.Access != Link {
+			return rule
+		}
+	}
+	return Rule{}
 }
 
 // Access is a kind of rule. Of two for one path, the later in this list wins.
@@ -68,8 +88,8 @@ func (a Access) showsHost() bool { return a == Read || a == Cover || a.writesHos
 
 func (a Access) writesHost() bool { return a == Write || a == Pin }
 
-// within reports whether path is folder, or lies below it.
-func within(path, folder string) bool {
+// Within reports whether path is folder, or lies below it. Both must be clean.
+func Within(path, folder string) bool {
 	rest, found := strings.CutPrefix(path, folder)
 	return found && folder != "" && (rest == "" || rest[0] == filepath.Separator || folder == "/")
 }

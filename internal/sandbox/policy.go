@@ -10,23 +10,24 @@ import (
 	"github.com/playhead/playhead/internal/environ"
 )
 
-// A Policy is what a run asks of its sandbox. Its paths are absolute.
+// A Policy is what a run asks of its sandbox. Its paths are absolute, unless noted.
 type Policy struct {
 	Dir      string      // where the agent starts; the checkout around it is the workspace
 	Project  string      // whose package caches it gets
 	Scratch  string      // the run's own folder, which is writable inside
 	Env      environ.Env // the person's, for HOME, PATH and the like
-	Programs []string    // to be runnable even if they are not on PATH
+	Programs []string    // to be runnable even if they are not on PATH; the first is the command
 
 	Read, Write []string
-	Unmask      []string // .env files, or patterns for them
+	Unmask      []string // patterns for .env files: absolute, from "~/", or from the workspace
 	Secret      []string // never reachable, besides the person's credentials
 
 	NoNesting bool
 
 	State State
 	// Hooks are the settings from which any agent would later run something
-	// unasked. A relative one is looked for in the workspace, and * is a wildcard.
+	// unasked. A relative one is looked for in every writable folder, and in an
+	// absolute one * is a wildcard.
 	Hooks []string
 }
 
@@ -43,15 +44,16 @@ type State struct {
 // Prepare makes the plan for a policy, and the folders outside the workspace
 // that the plan needs. If the policy cannot be met, the error is a [*RefusalError].
 func Prepare(policy Policy) (*Plan, error) {
-	d := &draft{Policy: policy, rules: map[string]Rule{}, seen: map[string]fs.FileInfo{}, included: map[string]bool{}}
+	d := &draft{Policy: policy, rules: ruleSet{}, seen: map[string]fs.FileInfo{}, included: map[string]bool{}}
 	if !filepath.IsAbs(policy.Env["HOME"]) {
 		return nil, &RefusalError{"HOME is not set to a folder", "set it, so that the sandbox knows what to keep out"}
 	}
 	dir := d.follow(policy.Dir)
 	d.plan = &Plan{Dir: dir.path, Home: d.follow(policy.Env["HOME"]).path, Env: map[string]string{}, NoNesting: policy.NoNesting}
-	d.plan.watch.covered = map[string]stamp{}
+	d.plan.watch = watch{covered: map[string]stamp{}, known: map[string]bool{}, hooks: projectHooksOf(policy.Hooks)}
 	d.addLinks(dir)
-	workspace := d.workspace()
+	workspace := d.findWorkspace()
+	d.workspace = workspace
 	if d.isTooWide(workspace) {
 		return nil, &RefusalError{workspace + " holds too much to be a workspace", "start in a project's folder"}
 	}
@@ -66,34 +68,45 @@ func Prepare(policy Policy) (*Plan, error) {
 		d.shared = append(d.shared, d.follow(path).path)
 	}
 	d.allow(policy.Scratch, Write)
-	d.allowRepository(workspace)
+	d.allowRepository()
 	if err := d.allowState(); err != nil {
 		return nil, err
 	}
 	d.allowCaches()
-	listed := d.allowListed()
-	d.allowToolchains(workspace)
+	listed, err := d.allowListed()
+	if err != nil {
+		return nil, err
+	}
+	bins := d.allowToolchains()
 	d.provideWorkingFolders()
+	d.carryGoSettings()
 
-	found := d.survey(workspace, listed)
-	d.coverRepositories(found.repositories)
-	d.coverHooks(workspace)
-	ignored := d.maskEnvFiles(found)
+	found := d.survey(listed, bins)
+	if err := d.explainLinks(found.virtualEnvs); err != nil {
+		return nil, err
+	}
+	personal, personalFiles := d.personalGitConfig()
+	for _, path := range personalFiles {
+		d.cover(path)
+	}
+	d.coverRepositories(found.repositories, personal)
+	d.coverHooks(found.settings)
+	masked := d.maskEnvFiles(found)
 	d.hideSockets(found.sockets)
 	d.hideSecrets(found.stores)
 	if !d.writable(d.plan.Dir) {
 		return nil, &RefusalError{d.plan.Dir + " is a folder that no agent may write", "start in a project's folder"}
 	}
-	if err := d.writeGitSettings(workspace, ignored); err != nil {
+	if err := d.writeGitSettings(personal, masked, found.repositories); err != nil {
 		return nil, err
 	}
 	return d.finish(), nil
 }
 
-// workspace returns the checkout around the starting folder, since git needs
+// findWorkspace returns the checkout around the starting folder, since git needs
 // all of it. A repository of dot files in home is none.
-func (d *draft) workspace() string {
-	for dir := d.plan.Dir; !d.isTooWide(dir) && !within(d.plan.Home, dir); dir = filepath.Dir(dir) {
+func (d *draft) findWorkspace() string {
+	for dir := d.plan.Dir; !d.isTooWide(dir) && !Within(d.plan.Home, dir); dir = filepath.Dir(dir) {
 		if d.exists(filepath.Join(dir, ".git")) {
 			return dir
 		}
@@ -167,54 +180,4 @@ func (d *draft) allowState() error {
 		}
 	}
 	return nil
-}
-
-// allowListed adds what the settings ask for, and returns where that is.
-func (d *draft) allowListed() (paths []string) {
-	for i, path := range slices.Concat(d.Write, d.Read) {
-		access, r := Write, d.follow(path)
-		if i >= len(d.Write) {
-			access = Read
-		}
-		switch {
-		case d.allow(path, access):
-			paths = append(paths, r.path)
-		case r.info != nil && !d.visible(r.path):
-			d.note("[sandbox] lists %s, which is left out: it is the root, a socket, or behind a link that an agent could have made", path)
-		}
-	}
-	return paths
-}
-
-// coverHooks covers the settings that agents run programs from. What such a
-// program goes on to read or run is not known, and not covered.
-func (d *draft) coverHooks(workspace string) {
-	for _, path := range d.State.Copies {
-		d.copy(path)
-	}
-	for _, hook := range d.Hooks {
-		if filepath.IsAbs(hook) {
-			d.coverHook(hook)
-			continue
-		}
-		for dir := d.plan.Dir; within(dir, workspace); dir = filepath.Dir(dir) {
-			d.coverHook(filepath.Join(dir, hook))
-		}
-	}
-}
-
-func (d *draft) coverHook(pattern string) {
-	if !d.visible(d.follow(filepath.Dir(pattern)).path) || slices.Contains(d.State.Private, pattern) {
-		return
-	}
-	for _, path := range expand(pattern) {
-		d.cover(path)
-		if r := d.follow(path); r.info != nil && r.path != path && !d.visible(r.path) && d.rules[r.path].Access != Copy {
-			d.note("%s is a link to %s, which is not in the sandbox: `[sandbox] read` would add it", path, r.path)
-		}
-	}
-}
-
-func (d *draft) isListed(path string) bool {
-	return slices.ContainsFunc(d.Write, func(folder string) bool { return within(path, d.follow(folder).path) })
 }

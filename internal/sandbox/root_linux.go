@@ -68,7 +68,7 @@ func cloneSources(rules []Rule) (trees []int, failures []error) {
 	trees, failures = make([]int, len(rules)), make([]error, len(rules))
 	for i, rule := range rules {
 		if rule.Access.showsHost() {
-			trees[i], failures[i] = cloneTree(unix.AT_FDCWD, rule.Source, !rule.Access.writesHost())
+			trees[i], failures[i] = cloneTree(unix.AT_FDCWD, rule.Path, !rule.Access.writesHost())
 		}
 	}
 	return trees, failures

@@ -75,6 +75,7 @@ func newProfile(plan *Plan, supervisor string) *profile {
 	p.text.WriteString(seatbeltBase)
 	const read, write = "file-read* file-map-executable", "file-write*"
 	p.addPath("allow "+read, "literal", supervisor)
+	rules := plan.ruleSet()
 	for _, rule := range plan.Rules {
 		switch rule.Access {
 		case Write:
@@ -87,7 +88,7 @@ func newProfile(plan *Plan, supervisor string) *profile {
 		case Hide:
 			p.addPath("deny "+read+" "+write, "subpath", rule.Path)
 			// Rules go by name, so a renamed folder would carry the file out of this one.
-			for dir := filepath.Dir(rule.Path); plan.above(dir).Access.writesHost(); dir = filepath.Dir(dir) {
+			for dir := filepath.Dir(rule.Path); rules.governing(filepath.Dir(dir)).Access.writesHost(); dir = filepath.Dir(dir) {
 				p.addPath("deny file-write-unlink", "literal", dir)
 			}
 		case Private, Link: // there are no mounts, so the host's stays as the rules above have it

@@ -7,11 +7,10 @@ import (
 	"strings"
 )
 
-// hideSecrets hides credentials, whatever else is allowed. It goes by their
-// usual places: a copy or a hard link elsewhere is not found, and one that is
-// first made during the run, in a folder that was listed, is visible.
-func (d *draft) hideSecrets(stores []string) {
-	paths := slices.Concat(d.Secret, stores)
+// secrets returns the usual places of credentials. A copy or a hard link
+// elsewhere is not found.
+func (d *draft) secrets() []string {
+	paths := slices.Clone(d.Secret)
 	for _, name := range []string{
 		".ssh", ".aws", ".gnupg", ".netrc", ".npmrc", ".git-credentials", ".pypirc", ".pgpass", ".docker", ".kube", ".azure",
 		".cargo/credentials", ".cargo/credentials.toml", ".password-store", ".local/share/keyrings", "Library/Keychains",
@@ -24,11 +23,19 @@ func (d *draft) hideSecrets(stores []string) {
 	for _, variable := range []string{"GNUPGHOME", "NETRC", "NPM_CONFIG_USERCONFIG", "AWS_SHARED_CREDENTIALS_FILE"} {
 		paths = append(paths, d.Env[variable])
 	}
-	for _, path := range paths {
-		if filepath.IsAbs(path) {
-			d.cover(path) // pins it, or watches for it
-			d.hide(path)
-		}
+	return slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) })
+}
+
+func (d *draft) isSecret(path string) bool {
+	return slices.ContainsFunc(d.secrets(), func(secret string) bool { return Within(path, d.follow(secret).path) })
+}
+
+// hideSecrets hides credentials, whatever else is allowed. One that is first
+// made during the run, in a folder that was listed, is visible.
+func (d *draft) hideSecrets(stores []string) {
+	for _, path := range append(d.secrets(), stores...) {
+		d.cover(path) // pins it, or watches for it
+		d.hide(path)
 	}
 	// Root could read these. Other files of root's in /etc it still can.
 	for _, pattern := range []string{"/etc/*shadow*", "/etc/ssh/*_key", "/etc/ssl/private", "/etc/krb5.keytab"} {

@@ -13,42 +13,74 @@ import (
 	"syscall"
 )
 
-// listedDepth is how far down a listed folder is searched. It may be all of home.
-const listedDepth = 3
+// How many levels are searched, outside the workspace.
+const (
+	listedDepth = 3 // a listed folder may be all of home
+	binDepth    = 2
+)
 
 // findings are the files in some folders that need a rule.
 type findings struct {
 	envFiles, sockets []string
 	repositories      []string // folders with a .git
+	settings          []string // an agent's, such as .claude
+	virtualEnvs       []string // Python's
 	stores            []string // of any project
 	closed            []string // folders that could not be listed
 }
 
-func (d *draft) survey(workspace string, listed []string) findings {
-	found := search(workspace, math.MaxInt)
-	d.plan.watch.workspace, d.plan.watch.repositories = workspace, found.repositories
+// An area is a folder, and how far down it is searched.
+type area struct {
+	top   string
+	depth int
+}
+
+// survey searches the workspace, the listed folders and those of programs.
+func (d *draft) survey(listed, bins []string) findings {
+	w := &d.plan.watch
+	w.areas = []area{{d.workspace, math.MaxInt}}
+	found := search(w.areas, w.hooks)
+	var others []area
 	for _, path := range listed {
-		if d.lstat(path).IsDir() && !within(path, workspace) {
-			more := search(path, listedDepth)
-			found.envFiles, found.sockets = append(found.envFiles, more.envFiles...), append(found.sockets, more.sockets...)
-			found.repositories, found.stores = slices.Concat(found.repositories, more.repositories), append(found.stores, more.stores...)
+		if d.follow(path).info.IsDir() && !Within(path, d.workspace) {
+			others = append(others, area{path, listedDepth})
+			if d.writable(path) {
+				w.areas = append(w.areas, area{path, listedDepth})
+			}
 		}
+	}
+	for _, path := range bins {
+		others = append(others, area{path, binDepth})
+	}
+	more := search(others, w.hooks)
+	found.envFiles, found.sockets = append(found.envFiles, more.envFiles...), append(found.sockets, more.sockets...)
+	found.repositories, found.stores = append(found.repositories, more.repositories...), append(found.stores, more.stores...)
+	found.settings = append(found.settings, more.settings...)
+	for _, checkout := range found.repositories {
+		w.known[filepath.Join(checkout, ".git")] = true
+	}
+	for _, entry := range found.settings {
+		w.known[entry] = true
 	}
 	return found
 }
 
-// search walks a folder, following no link. It leaves out node_modules: packages
+// search walks folders, following no link. It leaves out node_modules: packages
 // ship .env files, and a mask there would keep them from being reinstalled.
-func search(top string, depth int) findings {
-	s := &searcher{idle: make(chan struct{}, runtime.GOMAXPROCS(0)-1)}
-	s.walk(top, depth)
+func search(areas []area, hooks projectHooks) findings {
+	s := &searcher{hooks: hooks, idle: make(chan struct{}, runtime.GOMAXPROCS(0)-1)}
+	for _, area := range areas {
+		s.walk(area.top, area.depth)
+	}
 	s.walkers.Wait()
 	slices.Sort(s.envFiles)
 	slices.Sort(s.repositories)
+	slices.Sort(s.virtualEnvs)
 	return s.findings
 }
 
 type searcher struct {
+	hooks   projectHooks
 	idle    chan struct{} // has room while a processor is free
 	walkers sync.WaitGroup
 
@@ -68,11 +100,17 @@ func (s *searcher) walk(dir string, depth int) {
 		s.record(&s.closed, dir)
 	}
 	for _, entry := range entries {
-		switch name := entry.Name(); {
+		name := entry.Name()
+		if s.hooks[name] != nil {
+			s.record(&s.settings, filepath.Join(dir, name))
+		}
+		switch {
 		case name == ".git":
 			s.record(&s.repositories, dir)
 		case entry.Type()&fs.ModeSocket != 0:
 			s.record(&s.sockets, filepath.Join(dir, name))
+		case name == "pyvenv.cfg" && !entry.IsDir():
+			s.record(&s.virtualEnvs, dir)
 		case !entry.IsDir():
 			if name == ".env" || strings.HasPrefix(name, ".env.") {
 				s.record(&s.envFiles, filepath.Join(dir, name))

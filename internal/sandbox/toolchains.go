@@ -12,12 +12,13 @@ import (
 // the usual layouts: a script that calls on some other folder needs that listed.
 type toolchains struct {
 	*draft
-	workspace string
-	visited   map[string]bool
+	visited map[string]bool
+	bins    []string // the folders of programs in home, where people keep other files too
 }
 
-func (d *draft) allowToolchains(workspace string) {
-	t := toolchains{d, workspace, map[string]bool{}}
+// allowToolchains returns the folders of programs that it shows in home.
+func (d *draft) allowToolchains() (bins []string) {
+	t := &toolchains{draft: d, visited: map[string]bool{}}
 	for _, dir := range filepath.SplitList(d.Env["PATH"]) {
 		t.addBin(dir)
 	}
@@ -27,14 +28,30 @@ func (d *draft) allowToolchains(workspace string) {
 	for _, variable := range []string{"GOROOT", "JAVA_HOME", "DOTNET_ROOT", "RUSTUP_HOME", "PYENV_ROOT", "ASDF_DATA_DIR", "MISE_DATA_DIR"} {
 		t.show(d.Env[variable])
 	}
+	for _, store := range d.interpreterStores() {
+		if d.follow(store).info != nil {
+			t.show(store)
+		}
+	}
+	return t.bins
+}
+
+// interpreterStores are shown unasked: a project's virtual environment is a link
+// into one, and a link in the workspace must not decide what is shown.
+func (d *draft) interpreterStores() []string {
+	stores := []string{d.Env["UV_PYTHON_INSTALL_DIR"], d.inHome(".pyenv/versions"), d.inHome(".asdf/installs/python"), d.inHome(".rye/py")}
+	for _, name := range []string{"uv/python", "mise/installs/python", "pdm/python", "pypoetry/python"} {
+		stores = append(stores, filepath.Join(d.folder("XDG_DATA_HOME", ".local/share"), name))
+	}
+	return stores
 }
 
 // show makes a path readable and not writable. What is in the workspace belongs
 // to the project, and stays as it is.
-func (t toolchains) show(path string) (shown bool) {
+func (t *toolchains) show(path string) (shown bool) {
 	r := t.follow(path)
 	switch {
-	case !filepath.IsAbs(path), within(r.path, t.workspace), t.isTooWide(r.path), within(t.plan.Home, r.path):
+	case !filepath.IsAbs(path), Within(r.path, t.workspace), t.isTooWide(r.path), Within(t.plan.Home, r.path):
 		return false
 	case t.rules[r.path].Access == Write: // listed by name
 	case t.writable(r.path):
@@ -46,7 +63,7 @@ func (t toolchains) show(path string) (shown bool) {
 }
 
 // addBin adds a folder of programs, with the installation that it is part of.
-func (t toolchains) addBin(dir string) {
+func (t *toolchains) addBin(dir string) {
 	if t.visited[dir] {
 		return
 	}
@@ -55,8 +72,11 @@ func (t toolchains) addBin(dir string) {
 		return
 	}
 	dir = t.follow(dir).path
-	if dir == "/usr/bin" || dir == "/usr/sbin" || within(dir, "/nix/store") {
+	if dir == "/usr/bin" || dir == "/usr/sbin" || Within(dir, "/nix/store") {
 		return // thousands of links, and all within the system
+	}
+	if Within(dir, t.plan.Home) {
+		t.bins = append(t.bins, dir)
 	}
 	t.addInstallation(dir)
 	entries, _ := os.ReadDir(dir)
@@ -67,10 +87,16 @@ func (t toolchains) addBin(dir string) {
 	}
 }
 
-func (t toolchains) addProgram(path string) {
+func (t *toolchains) addProgram(path string) {
 	r := t.follow(path)
-	if r.info == nil || !r.info.Mode().IsRegular() || r.info.Mode()&0o111 == 0 || !t.show(path) {
+	if !r.isProgram() || !t.show(path) {
 		return
+	}
+	// A virtual environment's python is a link, and its packages are beside the link.
+	for _, link := range r.links {
+		if dir := filepath.Dir(link.Path); filepath.Base(dir) == "bin" && t.exists(filepath.Join(dir, "../pyvenv.cfg")) {
+			t.addBin(dir)
+		}
 	}
 	if dir := filepath.Dir(r.path); filepath.Base(dir) == "bin" && !strings.Contains(dir, "/node_modules/") {
 		t.addBin(dir)
@@ -79,9 +105,9 @@ func (t toolchains) addProgram(path string) {
 	}
 }
 
-func (t toolchains) addInstallation(dir string) {
+func (t *toolchains) addInstallation(dir string) {
 	for _, manager := range versionManagers() {
-		if within(dir, t.inHome(manager[0])) {
+		if Within(dir, t.inHome(manager[0])) {
 			for _, name := range manager {
 				t.show(t.inHome(name))
 			}

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"errors"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,12 +13,16 @@ import (
 
 // A watch is what no mount protects for certain, as it was when the run began.
 type watch struct {
-	absent       []string // or empty
-	links        []Rule
-	covered      map[string]stamp
-	hidden       []string
-	workspace    string
-	repositories []string
+	absent  []string // or empty
+	links   []Rule
+	covered map[string]stamp
+	hidden  []string
+
+	// These are searched again at the end, for what is not known.
+	areas     []area
+	worktrees []string
+	hooks     projectHooks
+	known     map[string]bool
 }
 
 func (w *watch) addLink(link Rule) { w.links = append(w.links, link) }
@@ -74,13 +77,30 @@ func (p *Plan) Changed() (paths []string) {
 			paths = append(paths, path)
 		}
 	}
-	for _, checkout := range search(w.workspace, math.MaxInt).repositories {
-		if !slices.Contains(w.repositories, checkout) {
-			paths = append(paths, filepath.Join(checkout, ".git"))
-		}
-	}
+	paths = slices.Concat(paths, w.newcomers(), w.changedWorktrees())
 	slices.Sort(paths)
 	return slices.Compact(paths)
+}
+
+// newcomers names the repositories and agents' settings in places that had none.
+func (w *watch) newcomers() (paths []string) {
+	found := search(w.areas, w.hooks)
+	for _, checkout := range found.repositories {
+		if path := filepath.Join(checkout, ".git"); !w.known[path] {
+			paths = append(paths, path)
+		}
+	}
+	for _, entry := range found.settings {
+		if w.known[entry] {
+			continue
+		}
+		for _, path := range w.hooks.at(entry) {
+			if holdsSomething(path) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
 }
 
 // Moved names the hidden files that are no longer where they were. A mask

@@ -15,6 +15,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/playhead/playhead/internal/config"
+	"github.com/playhead/playhead/internal/sandbox"
 )
 
 // A Concern says which settings bear on a run. The others are not asked about.
@@ -42,7 +43,7 @@ func Compare(dir, root string, part config.Part, concern Concern) (Comparison, e
 		} else if err != nil {
 			return c, err
 		}
-		if !contains(folder, root) {
+		if !sandbox.Within(root, folder) {
 			c.folder = folder
 		}
 		c.trusted, c.recorded = trusted, folder == c.folder
@@ -60,18 +61,13 @@ func Compare(dir, root string, part config.Part, concern Concern) (Comparison, e
 // way to leave the copy behind.
 func foldersToTry(dir, root string) []string {
 	var folders []string
-	for ; !contains(dir, root); dir = filepath.Dir(dir) {
+	for ; !sandbox.Within(root, dir); dir = filepath.Dir(dir) {
 		folders = append(folders, dir)
 	}
 	for folders = append(folders, root); root != filepath.Dir(root); folders = append(folders, root) {
 		root = filepath.Dir(root)
 	}
 	return folders
-}
-
-func contains(folder, path string) bool {
-	below, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(below)
 }
 
 func recordName(folder string) string { return fmt.Sprintf("%x.json", sha256.Sum256([]byte(folder))) }

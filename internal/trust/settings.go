@@ -42,7 +42,7 @@ func describe(root string, part config.Part) settings {
 
 func describeSandbox(sandbox config.Sandbox) []string {
 	var lines []string
-	for key, paths := range map[string][]string{"read": sandbox.Read, "write": sandbox.Write, "unmask": sandbox.Unmask} {
+	for key, paths := range map[string][]string{"read": sandbox.Read, "write": sandbox.Write} {
 		for _, path := range paths {
 			line := fmt.Sprintf("[sandbox] %s %q", key, path)
 			// An agent could leave the setting alone, and put a link at its path.
@@ -52,7 +52,7 @@ func describeSandbox(sandbox config.Sandbox) []string {
 			lines = append(lines, line)
 		}
 	}
-	for key, names := range map[string][]string{"env": sandbox.Env, "hosts": sandbox.Hosts} {
+	for key, names := range map[string][]string{"unmask": sandbox.Unmask, "env": sandbox.Env, "hosts": sandbox.Hosts} {
 		for _, name := range names {
 			lines = append(lines, fmt.Sprintf("[sandbox] %s %q", key, name))
 		}
@@ -62,7 +62,9 @@ func describeSandbox(sandbox config.Sandbox) []string {
 			lines = append(lines, fmt.Sprintf("[sandbox] %s %d", key, port))
 		}
 	}
-	if sandbox.Hosts != nil {
+	if slices.Contains(sandbox.Hosts, config.EveryPublicHost) {
+		lines = append(lines, `[sandbox] hosts has "*", so every public host is open, besides those that it lists`)
+	} else if sandbox.Hosts != nil {
 		lines = append(lines, "[sandbox] hosts is set, so a host that it does not list is refused")
 	}
 	if sandbox.NoNesting {
