@@ -78,8 +78,8 @@ func TestASandboxedRunReachesPublicHostsUntilHostsNarrowsThem(t *testing.T) {
 
 	trustSettings(p, "sandbox.hosts = ['*.cdn.invalid']\n[[http]]\nhost = 'tool.invalid'")
 	result := curlInside(p, "-i", "https://x.cdn.invalid/1", "https://tool.invalid/2", "https://api.openai.com/3", "https://c.invalid/", "http://d.invalid/")
-	wantText(t, result.Stdout, "x.cdn.invalid/1", "tool.invalid/2", "api.openai.com/3", `hosts = ["c.invalid:443"]`, "refused d.invalid:80")
-	wantText(t, result.Stderr, "playhead: the sandbox refused c.invalid:443", `hosts = ["d.invalid:80"]`)
+	wantText(t, result.Stdout, "x.cdn.invalid/1", "tool.invalid/2", "api.openai.com/3", `add "c.invalid:443" to the hosts list`, "refused d.invalid:80")
+	wantText(t, result.Stderr, "playhead: the sandbox refused c.invalid:443", `add "d.invalid:80" to the hosts list`)
 	wantEqual(t, "hosts", fmt.Sprint(shownRun(t, p, "last").Hosts), "[{x.cdn.invalid:443 1 false} {c.invalid:443 1 true} {d.invalid:80 1 true}]")
 
 	// The user's proxy would lead past the list.

@@ -18,7 +18,8 @@ func (r *run) fence() *sidecar.Fence {
 		return nil
 	}
 	listed := r.Config.Sandbox.Hosts
-	fence := &sidecar.Fence{Public: listed == nil}
+	inProject := r.Config.Project.Sandbox
+	fence := &sidecar.Fence{Public: listed == nil, HasHosts: inProject.Hosts != nil, HasServices: inProject.Services != nil}
 	for _, host := range listed {
 		if host == config.EveryPublicHost {
 			fence.Public = true

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -27,6 +28,9 @@ type Fence struct {
 	// Public allows every other name too, as far as it leads to a public address.
 	// The providers' own hosts always count as such.
 	Public bool
+	// HasHosts and HasServices say which lists playhead.toml has already. A cure
+	// must not add such a key again, which would break the file.
+	HasHosts, HasServices bool
 }
 
 // A fenceError says what a fence refused, and which setting would allow it.
@@ -35,7 +39,7 @@ type fenceError struct {
 }
 
 func (e *fenceError) Error() string {
-	return fmt.Sprintf("the sandbox refused %s, as %s. To allow it, add this under [sandbox] in playhead.toml: %s", e.address, e.reason, e.cure)
+	return fmt.Sprintf("the sandbox refused %s, as %s. To allow it, %s", e.address, e.reason, e.cure)
 }
 
 // judge decides by the name alone, so a name that it refuses is never looked up.
@@ -59,7 +63,7 @@ func (f *Fence) judge(address string) (anyAddress bool, err error) {
 	ip, notLiteral := netip.ParseAddr(name)
 	switch {
 	case ip.IsLoopback() || name == "localhost":
-		return false, &fenceError{address, "it is on the host machine", "services = [" + port + "]"}
+		return false, &fenceError{address, "it is on the host machine", cure("services", port, f.HasServices)}
 	case notLiteral != nil && !isPlainName(name):
 		return false, f.refuse(address, "it is neither a plain name nor a plain address")
 	case strings.HasSuffix(name, ".localhost"):
@@ -83,11 +87,18 @@ func (f *Fence) judgeAddress(address string, ip netip.Addr) error {
 }
 
 func (f *Fence) refuse(address, reason string) error {
-	if f.Public {
-		// Without the star, the new list would close the rest of the internet.
-		return &fenceError{address, reason, fmt.Sprintf(`hosts = ["*", %+q]`, address)}
+	entries := strconv.QuoteToASCII(address)
+	if f.Public && !f.HasHosts {
+		entries = `"*", ` + entries // without the star, the new list would close the rest of the internet
 	}
-	return &fenceError{address, reason, fmt.Sprintf(`hosts = [%+q]`, address)}
+	return &fenceError{address, reason, cure("hosts", entries, f.HasHosts)}
+}
+
+func cure(key, entries string, hasKey bool) string {
+	if hasKey {
+		return fmt.Sprintf("add %s to the %s list under [sandbox] in playhead.toml", entries, key)
+	}
+	return fmt.Sprintf("add this under [sandbox] in playhead.toml: %s = [%s]", key, entries)
 }
 
 // A passage goes with a context from [Upstream.pass] to [Upstream.checkDial].

@@ -44,6 +44,9 @@ func TestAFenceJudgesNames(t *testing.T) {
 			"10.0.0.1:80": `hosts = ["*", "10.0.0.1:80"]`, "0.0.0.0:80": "not a public", "app.localhost:80": "host machine",
 			"127.1:80": "neither", "2130706433:80": "neither", "0x7f000001:80": "neither", "\uff4cocalhost:80": "neither", ":80": "neither",
 		},
+		{Public: true, HasHosts: true, HasServices: true}: {
+			"10.0.0.1:80": `add "10.0.0.1:80" to the hosts list`, "localhost:5432": "add 5432 to the services list",
+		},
 		narrow: {
 			"a.invalid:22": "any", "a.invalid.:22": "any", "x.cdn.invalid:443": "public", "api.anthropic.com:443": "public",
 			"api.anthropic.com:22": "not among", "b.invalid:80": `hosts = ["b.invalid:80"]`, "x.a.invalid:443": "not among",
