@@ -18,10 +18,11 @@ func newDoctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Try the sandbox's guarantees on this machine",
 		Long: `Try the sandbox's guarantees on this machine, and list the agents, the keyring
-and the store that are found. It uses dummy files and listeners of its own, and
-neither your settings nor the network.
+and the store that are found. The trial uses dummy files and listeners of its own,
+and neither your settings nor the network.
 
-It exits 1 if there is no sandbox, a guarantee fails, or the store cannot be read.`,
+It exits 1 if there is no sandbox, a guarantee fails, or the store or the
+settings cannot be read.`,
 		Args: wantArgs(0, 0, ""),
 	}
 	asJSON := jsonFlag(cmd)
@@ -78,6 +79,7 @@ func printReport(report doctor.Report) {
 	}
 	printText("", "Keyring: "+*cmp.Or(report.Keyring, new("none found")))
 	printText("", fmt.Sprintf("Store: %s (%s)", report.Store.Path, describeStore(report.Store)))
+	printText("", "Settings: "+cmp.Or(report.Settings.Problem, "no mistake found"))
 }
 
 func describeStore(store doctor.Store) string {

@@ -48,7 +48,12 @@ func TestDoctorNamesWhatItFinds(t *testing.T) {
 		wantText(t, b.outside("playhead doctor; test ! -e ran").Stdout,
 			"Sandbox: namespaces", "holds     untracked .env files are masked", b.base+"/bin/codex", "Keyring: none found", ".playhead (1 run)")
 
-		b.outside("echo damaged >.playhead/playhead.db")
+		b.WriteFile("playhead.toml", "x=")
+		mistaken := b.try("playhead doctor")
+		wantEqual(t, "the exit code with a mistake in the settings", mistaken.Code, 1)
+		wantText(t, mistaken.Stdout, "playhead.toml:1")
+
+		b.outside("rm playhead.toml; echo damaged >.playhead/playhead.db")
 		result := b.try("playhead doctor")
 		wantEqual(t, "the exit code", result.Code, 1)
 		wantText(t, result.Stdout, "cannot be read")

@@ -14,11 +14,12 @@ import (
 
 // A Report is what was found. Its JSON is what `playhead doctor --json` prints.
 type Report struct {
-	Sandbox Sandbox `json:"sandbox"`
-	Checks  []Check `json:"checks"`
-	Agents  []Agent `json:"agents"`
-	Keyring *string `json:"keyring"` // null if none was found
-	Store   Store   `json:"store"`
+	Sandbox  Sandbox  `json:"sandbox"`
+	Checks   []Check  `json:"checks"`
+	Agents   []Agent  `json:"agents"`
+	Keyring  *string  `json:"keyring"` // null if none was found
+	Store    Store    `json:"store"`
+	Settings Settings `json:"settings"`
 }
 
 // Sandbox says whether one can be had.
@@ -47,12 +48,13 @@ const (
 
 // Healthy reports whether there is a sandbox, and nothing was found wrong.
 func (r Report) Healthy() bool {
-	return r.Sandbox.Available && r.Store.Problem == "" && !slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Result == Fails })
+	return r.Sandbox.Available && r.Store.Problem == "" && r.Settings.Problem == "" &&
+		!slices.ContainsFunc(r.Checks, func(c Check) bool { return c.Result == Fails })
 }
 
 // Examine tries the sandbox, and looks around from the project at dir.
 func Examine(ctx context.Context, dir string) (Report, error) {
-	report := Report{Agents: findAgents(ctx), Keyring: findKeyring(), Store: findStore(dir)}
+	report := Report{Agents: findAgents(ctx), Keyring: findKeyring(), Store: findStore(dir), Settings: checkSettings(dir)}
 	lab, err := newLab()
 	if err != nil {
 		return report, fmt.Errorf("make the dummy project: %w", err)

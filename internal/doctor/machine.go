@@ -8,6 +8,7 @@ import (
 	"runtime"
 
 	"github.com/playhead/playhead/internal/agent"
+	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/trust"
 	"github.com/playhead/playhead/store"
@@ -27,6 +28,18 @@ type Store struct {
 	Runs     int    `json:"runs"`
 	Imported bool   `json:"imported"`
 	Problem  string `json:"problem"`
+}
+
+// Settings says whether the user's and the project's can be read.
+type Settings struct {
+	Problem string `json:"problem"`
+}
+
+func checkSettings(dir string) Settings {
+	if _, err := config.Load(project.Root(dir)); err != nil {
+		return Settings{err.Error()}
+	}
+	return Settings{}
 }
 
 // findAgents runs none of them, since a sandboxed run may have written one.
