@@ -68,7 +68,7 @@ func (s *Sandbox) enter(plan *sandbox.Plan) (err error) {
 		err = s.link.receive(&reply)
 	}
 	if err != nil {
-		return fmt.Errorf("it ended while it was being built (%w)", err)
+		return errors.New("it ended while it was being built")
 	}
 	return reply.err("")
 }

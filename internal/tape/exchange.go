@@ -85,7 +85,7 @@ func (x *exchange) preview(write writeFunc) {
 // splitRequest sets read, and what the request says about the call.
 func (x *exchange) splitRequest() {
 	body := decode(x.request.Body, x.request.Header, x.header)
-	if len(body) > 16<<20 {
+	if len(body) > 4<<20 {
 		// The heap is now a few copies of this body, and Go would let it double.
 		debug.SetGCPercent(20)
 	}
