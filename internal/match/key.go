@@ -97,7 +97,8 @@ func (r *reader) rawKey(request Request) chunk.Sum {
 }
 
 func (r *reader) fold(request Request, start string, digest func(part, *chunk.Chunk) chunk.Sum) chunk.Sum {
-	text := append(r.scratch[:0], start...)
+	text := r.scratch[:0]
+	text = append(text, start...)
 	for _, p := range r.parts(request) {
 		text = strconv.AppendQuote(text, p.field)
 		for _, item := range p.items {

@@ -238,7 +238,7 @@ func checkTurns(t *testing.T, f *Format, cases []readingCase) {
 	t.Helper()
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			turn := f.Turn(string(c.body))
+			turn := f.Turn(c.body)
 			if got := fmt.Sprintf("%s: %s", turn.Speaker, describeBlocks(turn.Blocks)); got != c.want {
 				t.Errorf("\n got %s\nwant %s", got, c.want)
 			}

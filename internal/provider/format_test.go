@@ -58,7 +58,7 @@ func TestAnAnswerReadsTheSameWhenSentBack(t *testing.T) {
 	for _, s := range streams() {
 		var blocks []trace.Block
 		for _, turn := range sentBack[s.format] {
-			blocks = append(blocks, s.format.Turn(string(turn)).Blocks...)
+			blocks = append(blocks, s.format.Turn(turn).Blocks...)
 		}
 		if want := s.format.Answer(s.body(usualScript())).Blocks; s.format != &bedrockInvoke && !reflect.DeepEqual(blocks, want) {
 			t.Errorf("%s:\n got %+v\nwant %+v", s.name, blocks, want)
