@@ -29,6 +29,8 @@ type boxedProject struct {
 	base   string // holds the project, the home and bin, which is on PATH
 	isRoot bool
 	user   *syscall.Credential // nil for the test's own
+
+	disguised bool // see need
 }
 
 // forEachUser runs a test as an ordinary user, and as root too if it can.
@@ -88,6 +90,10 @@ func (b *boxedProject) shell(script string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(b.t.Context(), "sh", append([]string{"-ec", script, "sh"}, args...)...)
 	cmd.Dir, cmd.Env = b.Dir, slices.Clone(b.Env)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: b.user, Setsid: true}
+	if b.disguised {
+		asNobody := []syscall.SysProcIDMap{{ContainerID: nobodyID, HostID: 0, Size: 1}}
+		cmd.SysProcAttr.Cloneflags, cmd.SysProcAttr.UidMappings, cmd.SysProcAttr.GidMappings = syscall.CLONE_NEWUSER, asNobody, asNobody
+	}
 	return cmd
 }
 

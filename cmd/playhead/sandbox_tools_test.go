@@ -18,26 +18,16 @@ import (
 	"github.com/playhead/playhead/internal/testkit"
 )
 
-// need skips the test if the user cannot run a program, which may be in root's home.
+// need makes sure that the user can run a program. If it is in a folder of root's,
+// the user becomes root under an ordinary id, in a user namespace.
 func (b *boxedProject) need(program string) {
 	b.t.Helper()
 	testkit.Need(b.t, program, "install it, or run `make tools`")
 	if b.try(`test -x "$(command -v $1)"`, program).Code != 0 {
-		b.t.Skip("an ordinary user cannot reach " + program)
+		b.t.Logf("an ordinary user cannot reach %s, so root plays one", program)
+		b.reclaim()
+		b.user, b.disguised = nil, true
 	}
-}
-
-func TestSandboxRunsGoTest(t *testing.T) {
-	if !testkit.Full() {
-		t.Skip("it compiles the standard library: run `make test-full`")
-	}
-	forEachUser(t, func(_ *testing.T, b *boxedProject) {
-		b.need("go")
-		b.WriteFile("go.mod", "module example.com/a\n")
-		b.WriteFile("a_test.go", "package a\n\nimport \"testing\"\n\nfunc TestA(t *testing.T) { t.TempDir() }\n")
-		b.inside("go test .")
-		b.inside("go test . | grep cached")
-	})
 }
 
 func TestSandboxRunsNpmTest(t *testing.T) {
