@@ -2,7 +2,6 @@ package store
 
 import (
 	"database/sql"
-	"slices"
 	"time"
 
 	"github.com/playhead/playhead/internal/trace"
@@ -13,16 +12,18 @@ func (w *Writer) AddOutput(events []trace.Output) error {
 	var blocks [][]byte
 	var block []byte
 	var previous int64
+	size := 0
 	for i, event := range events {
 		at := max(previous, event.At.Microseconds())
 		block = appendBytes(appendNumber(appendNumber(block, at-previous), int(event.Stream)), event.Data)
 		previous = at
 		if len(block) >= sliceSize || i == len(events)-1 {
-			blocks = append(blocks, w.chunks.encoder.EncodeAll(block, nil))
+			frame := w.chunks.encoder.EncodeAll(block, nil)
+			blocks, size = append(blocks, frame), size+len(frame)
 			block, previous = block[:0], 0
 		}
 	}
-	if err := w.store.checkRoom(len(slices.Concat(blocks...))); err != nil {
+	if err := w.store.checkRoom(size); err != nil {
 		return err
 	}
 	return w.store.write(func(tx *sql.Tx) error {

@@ -55,7 +55,6 @@ type Recorder struct {
 	run     trace.Run
 	arrived int
 	tally   Tally
-	command []string // as it was last stored
 }
 
 // NewRecorder starts recording.
@@ -66,7 +65,6 @@ func NewRecorder(config Config) *Recorder {
 		splitter:   chunk.NewSplitter(config.Secrets.Mask),
 		scribe:     newScribe(config.Writer, config.Warn),
 		run:        config.Run,
-		command:    config.Run.Command,
 		injections: agent.Injections(),
 	}
 	r.lineage = match.NewLineage(r.injections)
@@ -170,10 +168,8 @@ func (r *Recorder) count(call trace.Call, x *exchange) (trace.Run, bool) {
 		r.run.Title = r.title(x.read)
 	}
 	r.run.Agent.Name = cmp.Or(r.run.Agent.Name, x.sender.Name) // a script may have started a known agent
-	run := r.masked(r.run)
-	changed := r.run.Title != before.Title || r.run.Agent != before.Agent || !slices.Equal(run.Command, r.command)
-	r.command = run.Command
-	return run, changed
+	r.run = r.masked(r.run)
+	return r.run, r.run.Title != before.Title || r.run.Agent != before.Agent || !slices.Equal(r.run.Command, before.Command)
 }
 
 // masked hides the credentials that have been learnt since the run began.
