@@ -5,8 +5,16 @@ import (
 
 	"github.com/playhead/playhead/csp"
 	"github.com/playhead/playhead/static"
-	"github.com/playhead/playhead/ui"
 )
+
+// A router holds the routes that need no token, and those that do.
+type router struct{ public, api *http.ServeMux }
+
+// page adds a page. Its own address gives the empty shell, which then asks for it.
+func (r router) page(path string, draw handler) {
+	r.public.Handle("GET "+path, handler(shell))
+	r.api.Handle("GET /api/fragments"+path, draw)
+}
 
 func (s *Server) routes() http.Handler {
 	public := http.NewServeMux()
@@ -17,19 +25,11 @@ func (s *Server) routes() http.Handler {
 	api.Handle("GET /api/runs/{run}", handler(s.describeRun))
 	api.Handle("POST /api/actions/{name}", handler(s.startAction))
 	api.Handle("GET /api/changes", handler(s.streamChanges))
-	api.Handle("GET /api/terminals/{terminal}", handler(s.streamTerminal))
-	api.Handle("GET /api/fragments/runs/{run}/steps/{section}", s.section(ui.Section.Steps))
-	api.Handle("GET /api/fragments/runs/{run}/conversation/{section}", s.section(ui.Section.Conversation))
 
-	// A page's own address gives the empty shell, which then asks for the page.
-	for path, page := range map[string]handler{
-		"/{$}":                  s.runListPage,
-		"/runs/{run}":           s.runPage,
-		"/terminals/{terminal}": s.terminalPage,
-	} {
-		public.Handle("GET "+path, handler(shell))
-		api.Handle("GET /api/fragments"+path, page)
-	}
+	r := router{public, api}
+	r.page("/{$}", s.runListPage)
+	s.runPageRoutes(r)
+	s.terminalRoutes(r)
 
 	return csp.Protect(guard{address: s.listener.Addr().String(), token: s.token, public: public, api: api})
 }

@@ -48,7 +48,7 @@ func (s *Store) Collect(limits Limits) (Collection, error) {
 }
 
 func (s *Store) planCollection(limits Limits) (Collection, error) {
-	runs, err := s.Runs(0)
+	runs, err := s.selectRuns(`ORDER BY seq DESC`)
 	if err != nil {
 		return Collection{}, err
 	}

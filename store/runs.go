@@ -31,12 +31,13 @@ type details struct {
 	Problem      string       `json:"problem,omitempty"`
 	Hosts        []trace.Host `json:"hosts,omitempty"`
 	Sandboxed    bool         `json:"sandboxed,omitempty"`
+	Files        trace.Files  `json:"files,omitzero"`
 }
 
 func encodeDetails(r trace.Run) (string, error) {
 	text, err := json.Marshal(details{
 		r.Command, r.Title, r.Agent.Name, r.Agent.Path, r.Agent.Version, r.Wiring,
-		r.Workspace, r.Home, r.StartCommit, r.EndCommit, r.Findings, r.Problem, r.Hosts, r.Sandboxed,
+		r.Workspace, r.Home, r.StartCommit, r.EndCommit, r.Findings, r.Problem, r.Hosts, r.Sandboxed, r.Files,
 	})
 	return string(text), err
 }
@@ -49,7 +50,7 @@ func decodeDetails(text []byte, r *trace.Run) error {
 	r.Command, r.Title, r.Wiring = d.Command, d.Title, d.Wiring
 	r.Agent = trace.Agent{Name: d.AgentName, Path: d.AgentPath, Version: d.AgentVersion}
 	r.Workspace, r.Home, r.StartCommit, r.EndCommit = d.Workspace, d.Home, d.StartCommit, d.EndCommit
-	r.Findings, r.Problem, r.Hosts, r.Sandboxed = d.Findings, d.Problem, d.Hosts, d.Sandboxed
+	r.Findings, r.Problem, r.Hosts, r.Sandboxed, r.Files = d.Findings, d.Problem, d.Hosts, d.Sandboxed, d.Files
 	return nil
 }
 
@@ -58,7 +59,7 @@ func (s *Store) Runs(limit int) ([]trace.Run, error) {
 	if limit == 0 {
 		limit = -1
 	}
-	return s.selectRuns(`ORDER BY seq DESC LIMIT ?`, limit)
+	return s.selectRuns(`WHERE kind != ? ORDER BY seq DESC LIMIT ?`, trace.Saved, limit)
 }
 
 // Find returns the run with the given id, name or unique id prefix. "last" is

@@ -23,22 +23,26 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.SetFlagErrorFunc(usageError)
-	root.AddCommand(
-		newDemoCommand(),
-		newDemoAgentCommand(),
-		newRecordCommand(),
-		newReplayCommand(),
-		newRunsCommand(),
-		newShowCommand(),
-		newDashboardCommand(),
-		newRmCommand(),
-		newGCCommand(),
-		newTrustCommand(),
-		newDoctorCommand(),
-		newDoctorProbeCommand(),
-		newVersionCommand(),
-	)
+	for _, group := range []commandGroup{runGroup(), fileGroup(), findGroup(), watchGroup(), upkeepGroup()} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
+		for _, command := range group.commands {
+			command.GroupID = group.title
+			root.AddCommand(command)
+		}
+	}
 	return root
+}
+
+// A commandGroup is one section of the help.
+type commandGroup struct {
+	title    string
+	commands []*cobra.Command
+}
+
+func upkeepGroup() commandGroup {
+	return commandGroup{"Look after it", []*cobra.Command{
+		newRmCommand(), newGCCommand(), newTrustCommand(), newDoctorCommand(), newDoctorProbeCommand(), newVersionCommand(),
+	}}
 }
 
 func usageError(cmd *cobra.Command, err error) error {

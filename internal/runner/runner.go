@@ -43,6 +43,7 @@ type Spec struct {
 	Sandbox bool // the run is refused if it cannot have one
 
 	Recording *trace.Run // the run to replay; nil for live answers
+	Fork      *tape.Fork // where the replay goes live; nil if it never does
 	NoSandbox bool       // the replay does without its recording's
 	Confirmed bool       // the replay goes ahead although it is imported, or would change another checkout
 	Block     bool       // refuse connections that would go unrecorded
@@ -107,7 +108,7 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	}
 	defer r.listener.Close()
 	if r.Recording != nil {
-		if r.playback, err = tape.NewPlayback(r.Store, *r.Recording, r.record, r.rules()); err != nil {
+		if r.playback, err = tape.NewPlayback(r.Store, *r.Recording, r.record, r.rules(), r.Fork); err != nil {
 			return Result{}, fmt.Errorf("run %s: %w", r.Recording.ID, err)
 		}
 		defer r.playback.Close()
@@ -142,6 +143,9 @@ func (r *run) identify(ctx context.Context) (err error) {
 	if r.Recording != nil {
 		r.record.Kind, r.record.Parent = trace.Replay, r.Recording.ID
 		r.launch.Recorded = &r.Recording.Wiring
+	}
+	if r.Fork != nil {
+		r.record.Kind = trace.Fork
 	}
 	return nil
 }

@@ -20,7 +20,7 @@ func (r *run) wire() (road sidecar.Config, err error) {
 	r.agent.ApplySettings(l)
 
 	r.record.Wiring.Declared = r.declared()
-	road = sidecar.Config{Token: r.token, Hosts: r.hosts(), Offline: r.playback != nil}
+	road = sidecar.Config{Token: r.token, Hosts: r.hosts(), Offline: r.playback.Offline}
 	allHosts := append(sidecar.ProviderHosts(), road.Hosts...)
 	if road.Authority, err = sidecar.NewAuthority(allHosts); err != nil {
 		return road, err

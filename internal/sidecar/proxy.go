@@ -112,7 +112,7 @@ func (s *Sidecar) intercept(ctx context.Context, conn net.Conn, secure, plain *u
 	protocols, near := peekProtocols(near)
 	if _, listed := s.host(secure); !listed || len(protocols) > 0 && !slices.Contains(protocols, "http/1.1") {
 		// gRPC asks for h2 alone. It streams both ways, which no call does.
-		if listed && s.Offline {
+		if listed && s.Offline() {
 			return false
 		}
 		if far, err := s.open(ctx, secure); err == nil {

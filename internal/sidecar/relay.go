@@ -18,7 +18,7 @@ func (s *Sidecar) answer(w http.ResponseWriter, r *http.Request, request *Reques
 		if isResponsesSocket(r, request) {
 			return s.serveSocket(w, r, request)
 		}
-		if s.Offline {
+		if s.Offline() {
 			return refusef(http.StatusNotFound, "this kind of connection is not recorded, so a replay has no answer")
 		}
 		return s.passUnread(w, r, request.URL)

@@ -38,7 +38,7 @@ type Config struct {
 	Authority *Authority // vouches for both
 	Upstream  *Upstream
 	Source    Source
-	Offline   bool                 // nothing passes unread to a host that is read, whatever Source admits
+	Offline   func() bool          // while true, nothing passes unread to a host that is read, whatever Source admits
 	Warn      func(message string) // hears of faults that the agent may hide
 }
 

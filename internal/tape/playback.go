@@ -32,7 +32,7 @@ type Playback struct {
 }
 
 // NewPlayback prepares a recording to be replayed by the run now.
-func NewPlayback(st *store.Store, recording trace.Run, now trace.Run, rules match.Rules) (*Playback, error) {
+func NewPlayback(st *store.Store, recording trace.Run, now trace.Run, rules match.Rules, _ *Fork) (*Playback, error) {
 	calls, err := st.Calls(recording.ID)
 	if err != nil {
 		return nil, err
@@ -74,6 +74,9 @@ func (p *Playback) Close() error {
 	p.closed = true
 	return p.reader.Close()
 }
+
+// Offline reports whether answers come from the recording. They never do from a nil Playback.
+func (p *Playback) Offline() bool { return p != nil }
 
 // Uses reports whether the recording has a call to the provider.
 func (p *Playback) Uses(provider string) bool {

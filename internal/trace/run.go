@@ -18,6 +18,8 @@ type Run struct {
 
 	Imported bool // its store is not one that the user made or has trusted
 
+	Files Files
+
 	Agent       Agent
 	Wiring      Wiring
 	Workspace   string // the folder that the agent started in
@@ -45,6 +47,10 @@ type RunKind string
 const (
 	Record RunKind = "record"
 	Replay RunKind = "replay"
+	Fork   RunKind = "fork"
+	// Saved is the files that a restore was about to overwrite. It has no calls,
+	// and is in no list: only its id finds it.
+	Saved RunKind = "saved"
 )
 
 // Status says whether a run is over, and whether its recording is whole.
@@ -66,6 +72,12 @@ const (
 	Drifted   Verdict = "drifted"
 	Diverged  Verdict = "diverged"
 )
+
+// Files says what a run's snapshots are of.
+type Files struct {
+	Root    string `json:"root,omitempty"`    // the checkout around the workspace, as the agent saw it
+	Missing string `json:"missing,omitempty"` // why the run has no snapshots, or none after some call
+}
 
 // Agent identifies the program that ran.
 type Agent struct {

@@ -1,0 +1,7 @@
+package main
+
+import "github.com/spf13/cobra"
+
+func watchGroup() commandGroup {
+	return commandGroup{"Watch", []*cobra.Command{newDashboardCommand()}}
+}
