@@ -12,9 +12,12 @@ type Run struct {
 	ID      string
 	Name    string // empty unless a person gave one
 	Kind    RunKind
-	Parent  string // the id of the run that this one replays
+	Parent  string // the id of the run that this one replays or forks
 	Command []string
 	Title   string // the start of the first prompt
+
+	ForkedAt int    // the parent's call at which a fork goes live
+	Edits    []Edit // in the order of their calls; a replay or a fork inherits those that it passes
 
 	Imported bool // its store is not one that the user made or has trusted
 
@@ -72,6 +75,14 @@ const (
 	Drifted   Verdict = "drifted"
 	Diverged  Verdict = "diverged"
 )
+
+// An Edit is what a fork changes in its agent's requests, from one call on. The
+// stored requests are the agent's own, without it.
+type Edit struct {
+	Call  int    `json:"call"` // of the run that has the edit
+	Model string `json:"model,omitempty"`
+	Say   string `json:"say,omitempty"` // the person's words, at the end of that call's conversation
+}
 
 // Files says what a run's snapshots are of.
 type Files struct {
