@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -17,11 +16,7 @@ import (
 )
 
 func newReplayCommand() *cobra.Command {
-	var (
-		spec   runner.Spec
-		strict bool
-		guard  string
-	)
+	var options replayOptions
 	cmd := &cobra.Command{
 		Use:   "replay RUN [flags] [-- CMD...]",
 		Short: "Run a recording again, with no key, network or cost",
@@ -35,37 +30,28 @@ sandboxed recording is sandboxed.
 It exits 0 if the replay is identical or has drifted, and 1 if it has diverged.`,
 		Example: `  playhead replay last
   playhead replay flaky-test --strict -- python agent.py`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-				args, spec.Command = args[:dash], args[dash:]
-			}
-			return wantArgs(1, 1, "a run: an id, a name or last")(cmd, args)
-		},
+		Args: options.splitArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if guard != "warn" && guard != "block" {
-				return usageError(cmd, fmt.Errorf("--guard is warn or block, not %q", guard))
+			spec, err := options.spec(cmd)
+			if err != nil {
+				return err
 			}
-			spec.Block = guard == "block"
 			result, err := replay(cmd, spec, args[0])
 			if err != nil {
 				return err
 			}
-			summarizeReplay(result.Run, strict)
-			if result.Verdict == trace.Diverged || result.Verdict == trace.Drifted && strict {
+			summarizeReplay(result.Run, options.strict)
+			if result.Verdict == trace.Diverged || result.Verdict == trace.Drifted && options.strict {
 				return exitError{code: exitDifference}
 			}
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&spec.Name, "name", "", "give the replay a `NAME`")
-	cmd.Flags().BoolVar(&strict, "strict", false, "fail on drift too")
-	cmd.Flags().BoolVar(&spec.Confirmed, "yes", false, "go ahead even if the run is imported, or would change another checkout's files")
-	cmd.Flags().BoolVar(&spec.NoSandbox, "no-sandbox", false, "do without the sandbox that the recording had")
-	cmd.Flags().Bool("in-place", true, "run on your own files, as every replay does")
-	cmd.Flags().StringVar(&guard, "guard", "block", "what to do about a connection that has no recording: `warn|block`")
+	addReplayFlags(cmd, &options)
 	return cmd
 }
 
+// replay runs a replay of the run that ref names, or with spec.Fork a fork of it.
 func replay(cmd *cobra.Command, spec runner.Spec, ref string) (result runner.Result, err error) {
 	if spec.Store, err = openStore(); err != nil {
 		return result, err
@@ -76,7 +62,7 @@ func replay(cmd *cobra.Command, spec runner.Spec, ref string) (result runner.Res
 		return result, err
 	}
 	// A replay that went another way holds that way, and would agree with itself.
-	for recording.Parent != "" && recording.Verdict != trace.Identical {
+	for recording.Kind == trace.Replay && recording.Parent != "" && recording.Verdict != trace.Identical {
 		say("run %s is a replay that was not identical, so its recording %s is replayed", recording.ID, recording.Parent)
 		if recording, err = findRun(spec.Store, recording.Parent); err != nil {
 			return result, err

@@ -48,6 +48,9 @@ type Spec struct {
 	Confirmed bool       // the replay goes ahead although it is imported, or would change another checkout
 	Block     bool       // refuse connections that would go unrecorded
 	MaxCost   float64    // in dollars; 0 for no budget
+
+	InPlace      bool // the replay runs on the checkout, and not on a scratch copy
+	CurrentFiles bool // it starts from today's files, and not from the recorded ones
 }
 
 // A Result is a run that has ended.
