@@ -8,11 +8,13 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/runtime"
@@ -23,13 +25,14 @@ import (
 )
 
 // A browserTab is Chromium, with everything that it has complained of: console
-// errors, exceptions, failed requests and CSP violations.
+// errors, exceptions, failed requests and CSP violations. Each fails the test.
 type browserTab struct {
 	t   *testing.T
 	ctx context.Context
 
 	mu         sync.Mutex
 	complaints []string
+	tolerated  []string
 }
 
 func openBrowser(t *testing.T) *browserTab {
@@ -53,10 +56,28 @@ func openBrowser(t *testing.T) *browserTab {
 	if err := chromedp.Listen(ctx, tab.note); err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(tab.expectNoComplaints)
 	return tab
 }
 
+// open shows a page of the dashboard, such as "/runs/last?call=2", with its token.
+func (b *browserTab) open(d *dashboard, page string) {
+	b.t.Helper()
+	b.do(chromedp.Navigate(d.origin + page + "#token=" + d.token))
+}
+
+// tolerate lets the browser complain in words that hold one of the texts, for a
+// test that breaks something on purpose.
+func (b *browserTab) tolerate(texts ...string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.tolerated = append(b.tolerated, texts...)
+}
+
 func (b *browserTab) note(event any) {
+	if b.t.Context().Err() != nil {
+		return // the dashboard ends with the test, before the page does
+	}
 	switch event := event.(type) {
 	case *log.EventEntryAdded:
 		if event.Entry.Level != log.EntryLevelError && event.Entry.Source != log.EntrySourceSecurity {
@@ -77,8 +98,11 @@ func (b *browserTab) expectNoComplaints() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, complaint := range b.complaints {
-		b.t.Errorf("the browser complained: %s", complaint)
+		if !slices.ContainsFunc(b.tolerated, func(text string) bool { return strings.Contains(complaint, text) }) {
+			b.t.Errorf("the browser complained: %s", complaint)
+		}
 	}
+	b.complaints = nil
 }
 
 func (b *browserTab) do(steps ...chromedp.Action[chromedp.Void]) {
@@ -120,6 +144,85 @@ func (b *browserTab) click(selector string) {
 func (b *browserTab) press(keys string) {
 	b.t.Helper()
 	b.do(chromedp.KeyEvent(keys))
+}
+
+// write types text where the focus is. press would type each letter twice in a
+// terminal, since it ignores preventDefault.
+func (b *browserTab) write(text string) {
+	b.t.Helper()
+	if _, err := chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: text}); err != nil {
+		b.fail(err)
+	}
+}
+
+// fill replaces the text of a field.
+func (b *browserTab) fill(selector, text string) {
+	b.t.Helper()
+	b.click(selector)
+	b.eval(fmt.Sprintf(`document.querySelector(%q).select()`, selector))
+	b.write(text)
+}
+
+// eval returns the value of a JavaScript expression, or of its promise, as text.
+func (b *browserTab) eval(expression string) string {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, dashboardPatience)
+	defer cancel()
+	value, err := chromedp.Run(ctx, chromedp.Evaluate[string]("Promise.resolve("+expression+").then(String)", chromedp.EvalAwaitPromise))
+	if err != nil {
+		b.fail(fmt.Errorf("%.200s: %w", expression, err))
+	}
+	return value
+}
+
+// setScheme makes the browser prefer "light" or "dark".
+func (b *browserTab) setScheme(scheme string) {
+	b.t.Helper()
+	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}, {Name: "prefers-reduced-motion", Value: "reduce"}}
+	if _, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features}); err != nil {
+		b.fail(err)
+	}
+}
+
+// screenshot returns what the window shows, as a PNG.
+func (b *browserTab) screenshot() []byte {
+	b.t.Helper()
+	picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+	if err != nil {
+		b.fail(err)
+	}
+	return picture
+}
+
+// audit fails on any complaint so far, and on what axe-core finds serious in the
+// page as it is, in dark and in light. With SCREENSHOTS set to a folder, it
+// leaves NAME-dark.png and NAME-light.png there.
+func (b *browserTab) audit(name string) {
+	b.t.Helper()
+	if b.eval("typeof axe") == "undefined" {
+		source, err := os.ReadFile(filepath.Join(testkit.Root(b.t), ".tools", "node_modules", "axe-core", "axe.min.js"))
+		if err != nil {
+			testkit.Unavailable(b.t, "axe-core is not installed: run make tools")
+		}
+		b.do(chromedp.Evaluate[chromedp.Void](string(source)))
+	}
+	// Only colours differ between the schemes.
+	for _, pass := range [][2]string{{"dark", `runOnly: ["color-contrast", "link-in-text-block"]`}, {"light", ""}} {
+		scheme, rules := pass[0], pass[1]
+		b.setScheme(scheme)
+		if dir := os.Getenv("SCREENSHOTS"); dir != "" {
+			if err := os.WriteFile(filepath.Join(dir, name+"-"+scheme+".png"), b.screenshot(), 0o600); err != nil {
+				b.t.Fatal(err)
+			}
+		}
+		findings := b.eval(`axe.run({preload: false, resultTypes: ["violations"], ` + rules + `}).then(report => report.violations
+			.filter(v => ["serious", "critical"].includes(v.impact))
+			.flatMap(v => v.nodes.slice(0, 3).map(n => v.id + " at " + n.target + ": " + n.failureSummary)).join("\n"))`)
+		if findings != "" {
+			b.t.Errorf("axe-core on %s, in %s:\n%s", name, scheme, findings)
+		}
+	}
+	b.expectNoComplaints()
 }
 
 // seeCall waits until the playhead is at call n, with its step and its text in view.
@@ -171,8 +274,9 @@ func newBrowserProject(t *testing.T) *testkit.Project {
 func TestBrowserWatchesARunAndReadsItAsText(t *testing.T) {
 	project := newBrowserProject(t)
 	tab := openBrowser(t)
-	tab.do(chromedp.Navigate(startDashboard(t, project, "--no-open").link))
+	tab.open(startDashboard(t, project, "--no-open"), "/")
 	tab.see(".empty", "playhead record")
+	tab.audit("no-runs")
 	tab.await(`!location.href.includes("token")`)
 
 	// The agent makes a call for each line that it is given.
@@ -220,7 +324,7 @@ func TestBrowserReplaysARunInColour(t *testing.T) {
 	project.MustRun("record", "--", "sh", "-c",
 		`sh ask.sh 1 2; printf '\033[32mpalette\033[0m \033[38;2;255;128;7mtruecolour\033[0m\n'; read -r line; echo "read $line"`)
 	tab := openBrowser(t)
-	tab.do(chromedp.Navigate(startDashboard(t, project, "--no-open").link))
+	tab.open(startDashboard(t, project, "--no-open"), "/")
 	tab.click("#runs a")
 	tab.click("#replay")
 	tab.see("dialog", "in place")
@@ -238,10 +342,7 @@ func TestBrowserReplaysARunInColour(t *testing.T) {
 	seeColours()
 	tab.do(chromedp.Reload())
 	seeColours()
-	// KeyEvent would type each letter twice, since it ignores preventDefault.
-	if _, err := chromedp.Call(tab.ctx, input.InsertText, input.InsertTextParams{Text: "typed"}); err != nil {
-		t.Fatal(err)
-	}
+	tab.write("typed")
 	tab.press(kb.Enter)
 	tab.see(".xterm-rows", "read typed")
 	tab.see("#ending", "identical")
@@ -256,8 +357,7 @@ func TestBrowserMovesThroughALongRun(t *testing.T) {
 	project := newBrowserProject(t)
 	project.MustRun(append([]string{"record", "--", "sh", "ask.sh"}, slices.Repeat([]string{"1", "2"}, 150)...)...)
 	tab := openBrowser(t)
-	d := startDashboard(t, project, "--no-open")
-	tab.do(chromedp.Navigate(d.origin + "/runs/last?call=141#token=" + d.token))
+	tab.open(startDashboard(t, project, "--no-open"), "/runs/last?call=141")
 	tab.seeCall(141)
 	tab.press("k")
 	tab.seeCall(140)
@@ -272,6 +372,7 @@ func TestBrowserMovesThroughALongRun(t *testing.T) {
 func TestBrowserSaysWhatToDoWithoutAConnection(t *testing.T) {
 	project := testkit.NewProject(t)
 	tab := openBrowser(t)
+	tab.tolerate("ERR_CONNECTION", "WebSocket connection", "401", "404")
 	first := startDashboard(t, project, "--no-open")
 	tab.do(chromedp.Navigate(first.origin))
 	tab.see(".notice", "This tab needs the dashboard's link")

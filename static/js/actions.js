@@ -2,9 +2,9 @@
 
 import { Offline, Refusal, startAction } from "./api.js";
 import { one, targetOf } from "./dom.js";
+import { navigate } from "./router.js";
 
-/** @param {import("./router.js").Router} router */
-export function handleActions(router) {
+export function handleActions() {
   document.addEventListener("click", (event) => {
     const dialog = document.getElementById(targetOf(event, "[data-opens]")?.dataset.opens ?? "");
     if (dialog instanceof HTMLDialogElement) dialog.showModal();
@@ -21,11 +21,13 @@ export function handleActions(router) {
     sent.add(form);
     try {
       const terminal = await startAction(form.dataset.action, Object.fromEntries(new FormData(form)));
-      router.go(`/terminals/${terminal}`);
+      navigate(`/terminals/${terminal}`);
+      form.closest("dialog")?.close();
     } catch (error) {
-      sent.delete(form);
       if (!(error instanceof Refusal || error instanceof Offline)) throw error;
       one("[data-refusal]", form).textContent = error.message;
+    } finally {
+      sent.delete(form);
     }
   });
 }

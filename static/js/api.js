@@ -28,7 +28,7 @@ const fragmentPolicy = Reflect.get(window, "trustedTypes")?.createPolicy("fragme
  * @param {RequestInit} [options]
  * @returns {Promise<string>} the answer's body
  */
-async function request(path, options) {
+export async function request(path, options) {
   let response, body;
   try {
     response = await fetch(path, { ...options, headers: { Authorization: `Bearer ${token()}` } });

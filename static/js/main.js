@@ -4,6 +4,7 @@ import { handleActions } from "./actions.js";
 import { openSocket } from "./api.js";
 import { showNotice } from "./notices.js";
 import { Router } from "./router.js";
+import { handleSearchBox } from "./search-box.js";
 import { takeTokenFromAddress, token } from "./token.js";
 
 const retryMilliseconds = 2000;
@@ -15,7 +16,10 @@ const retryMilliseconds = 2000;
  */
 function followChanges(router) {
   const socket = openSocket("/api/changes");
-  socket.onmessage = () => router.refresh();
+  socket.onmessage = () => {
+    router.refresh();
+    document.dispatchEvent(new Event("playhead:changed"));
+  };
   socket.onclose = () => {
     // A socket does not say why it closed. A request will, and shows the notice.
     router.refresh();
@@ -31,7 +35,8 @@ function start() {
   if (!token()) return showNotice("no-token");
   if (!router) {
     router = new Router();
-    handleActions(router);
+    handleActions();
+    handleSearchBox();
     followChanges(router);
   }
   router.refresh();

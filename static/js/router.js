@@ -1,12 +1,11 @@
 // Shows the page that the address names. The page at /PATH is the fragment at
-// /api/fragments/PATH, and its data-page attribute names its script.
+// /api/fragments/PATH, and its data-page="x" names its script: the default
+// export of x-page.js.
 
-import { getFragment } from "./api.js";
-import { morph, one, targetOf } from "./dom.js";
+import { getFragment, Offline } from "./api.js";
+import { all, morph, one, targetOf } from "./dom.js";
 import { explain, showNotice } from "./notices.js";
-import { runList } from "./run-list.js";
-import { runPage } from "./run-page.js";
-import { terminalPage } from "./terminal-page.js";
+import { setTitle } from "./title.js";
 
 /**
  * A page's script. It starts once its fragment is shown, and stops at the
@@ -14,9 +13,38 @@ import { terminalPage } from "./terminal-page.js";
  * @typedef {(page: HTMLElement, signal: AbortSignal) => (() => void) | void} PageScript
  */
 
+/**
+ * Shows another page, or this one with another query.
+ * @param {string} address
+ * @param {{replace?: boolean}} [options] replace leaves no step to go back to
+ */
+export function navigate(address, { replace = false } = {}) {
+  if (replace) history.replaceState(null, "", address);
+  else history.pushState(null, "", address);
+  dispatchEvent(new Event("playhead:navigated"));
+}
+
+/**
+ * @param {DocumentFragment} fragment
+ * @returns {Promise<PageScript>}
+ */
+async function scriptOf(fragment) {
+  const name = one("[data-page]", fragment).dataset.page;
+  try {
+    const module = await import(`./${name}-page.js`);
+    return module.default ?? Object.values(module)[0];
+  } catch (cause) {
+    throw cause instanceof TypeError ? new Offline("The page's script did not load.", { cause }) : cause;
+  }
+}
+
+/** Marks the link in the top bar that the address is under. */
+function markSection() {
+  const section = location.pathname.startsWith("/terminals") ? "/terminals" : "/";
+  for (const link of all(".bar nav a")) link.ariaCurrent = link.getAttribute("href") === section ? "true" : null;
+}
+
 export class Router {
-  /** @type {Record<string, PageScript>} */
-  #scripts = { runs: runList, run: runPage, terminal: terminalPage };
   #main = one("#page");
   /** The page that is shown. */
   #visit = { path: "", leave: new AbortController(), updated: () => {} };
@@ -24,19 +52,13 @@ export class Router {
   #outdated = false;
 
   constructor() {
-    addEventListener("popstate", () => this.refresh());
+    for (const name of ["popstate", "playhead:navigated"]) addEventListener(name, () => this.refresh());
     document.addEventListener("click", (event) => {
       const link = targetOf(event, 'a[href^="/"]');
       if (!link || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
-      this.go(link.getAttribute("href") ?? "/");
+      navigate(link.getAttribute("href") ?? "/");
     });
-  }
-
-  /** @param {string} address */
-  go(address) {
-    history.pushState(null, "", address);
-    this.refresh();
   }
 
   /** Brings the page up to date. Any number of calls during a load cost one more load. */
@@ -56,14 +78,16 @@ export class Router {
 
   async #load() {
     const path = location.pathname;
+    markSection();
     try {
       const fragment = await getFragment(`/api/fragments${path}${location.search}`);
+      const script = await scriptOf(fragment);
       if (path !== location.pathname) return;
       showNotice(null);
       if (path === this.#visit.path) morph(this.#main, fragment);
-      else this.#enter(path, fragment);
+      else this.#enter(path, fragment, script);
       this.#visit.updated();
-      document.title = `${one("[data-page]").dataset.title} · playhead`;
+      setTitle(one("[data-page]").dataset.title ?? "");
     } catch (error) {
       // A page that can no longer be updated is still worth reading, but not at another's address.
       if (this.#visit.path !== location.pathname) this.#leave();
@@ -74,13 +98,14 @@ export class Router {
   /**
    * @param {string} path
    * @param {DocumentFragment} fragment
+   * @param {PageScript} script
    */
-  #enter(path, fragment) {
+  #enter(path, fragment, script) {
     this.#leave();
     this.#main.append(fragment);
-    this.#main.focus();
-    const page = one("[data-page]");
-    const updated = this.#scripts[page.dataset.page ?? ""](page, this.#visit.leave.signal);
+    // Someone who is typing a search goes on typing.
+    if (path !== "/search" || !document.activeElement?.closest("#search")) this.#main.focus();
+    const updated = script(one("[data-page]"), this.#visit.leave.signal);
     this.#visit.path = path;
     if (updated) this.#visit.updated = updated;
   }
@@ -89,5 +114,6 @@ export class Router {
     this.#visit.leave.abort();
     this.#visit = { path: "", leave: new AbortController(), updated: () => {} };
     this.#main.replaceChildren();
+    setTitle("");
   }
 }

@@ -4,7 +4,7 @@ import { all } from "./dom.js";
 import { onKeys } from "./keys.js";
 
 /** @type {import("./router.js").PageScript} */
-export function runList(page, signal) {
+export default function runList(page, signal) {
   const move = (/** @type {number} */ by) => () => {
     const links = all("tbody a", page);
     links[Math.max(0, links.findIndex((link) => link === document.activeElement) + by)]?.focus();
