@@ -29,8 +29,8 @@ func newTrustCommand() *cobra.Command {
 		Short: "Review and accept this project's settings and recordings",
 		Long: `Show what in this project needs your consent, and ask for it:
 
-  - the settings in playhead.toml that shape the sandbox or send data, where they
-    differ from the copy that you last trusted;
+  - the settings in playhead.toml that run a command, shape the sandbox or send
+    data, where they differ from the copy that you last trusted;
   - the recorded commands, if the store was not made by your own playhead.
 
 It exits 2 if you decline, or if it is called from inside a run.`,
@@ -49,7 +49,7 @@ func trustProject(yes bool) error {
 	if err != nil {
 		return fmt.Errorf("find the current folder: %w", err)
 	}
-	_, comparison, err := compareSettings(dir, trust.Concern{Reach: true, Prices: true})
+	_, comparison, err := compareSettings(dir, trust.Concern{Reach: true, Prices: true, Agents: true})
 	if err != nil {
 		return err
 	}

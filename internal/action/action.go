@@ -2,16 +2,29 @@
 //
 // A front end sends a name and some [Fields], never a command line. [Plan]
 // turns them into arguments for playhead's own binary, so a front end can do
-// nothing that the command line cannot.
+// nothing that the command line cannot. [Title] and [Question] are the words
+// with which every front end offers an action, and [Agents] lists what
+// [Record] can start.
 package action
 
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/store"
+)
+
+// The names of the actions.
+const (
+	Replay  = "replay"
+	Fork    = "fork"
+	Restore = "restore"
+	Compare = "compare"
+	Delete  = "delete"
+	Record  = "record"
 )
 
 // The reasons for which [Plan] refuses, besides [store.ErrNoRun].
@@ -21,28 +34,32 @@ var (
 	ErrField       = errors.New("bad field")
 )
 
-// Fields are all that a front end may say about an action.
-type Fields struct {
-	Run     string `json:"run"`     // an id, a prefix, a name or "last"
-	Confirm string `json:"confirm"` // "yes" once a person has agreed
-}
-
-// An Action is ready to start.
+// An Action is ready to start, in the current folder.
 type Action struct {
-	Name string
-	Run  trace.Run // the run that it acts on
-	Args []string  // for playhead, without the program's name
+	Name      string
+	Run       trace.Run // the run that it acts on; zero for Record
+	Args      []string  // for playhead, without the program's name
+	Sandboxed bool      // it asks for the sandbox for the agent that it starts
 }
 
 // A recipe is one entry of the list.
 type recipe struct {
-	asks bool // it runs a recorded command, or destroys something
-	args func(runID string) []string
+	title string
+	takes []string // its fields, besides confirm
+	// question is nil unless the action runs a recorded command, or destroys something.
+	question func(run trace.Run, at int) string
+	// plan fills in the arguments. The action has its run, if it takes one.
+	plan func(*Action, *store.Store, Fields) error
 }
 
 func recipes() map[string]recipe {
 	return map[string]recipe{
-		"replay": {asks: true, args: func(runID string) []string { return []string{"replay", runID} }},
+		Replay:  {"Replay", []string{"run", "command"}, askToReplay, planReplay},
+		Fork:    {"Fork from here", []string{"run", "at", "model", "say", "command"}, askToFork, planFork},
+		Restore: {"Restore files", []string{"run", "at"}, askToRestore, planRestore},
+		Compare: {"Compare", []string{"run", "other"}, nil, planCompare},
+		Delete:  {"Delete", []string{"run"}, askToDelete, planDelete},
+		Record:  {"New run", []string{"agent", "sandbox"}, nil, planRecord},
 	}
 }
 
@@ -52,25 +69,45 @@ func Exists(name string) bool {
 	return ok
 }
 
-// Plan checks the fields and returns the action that they describe.
+// Plan checks the fields and returns the action that they describe. [Record]
+// does not use the store, which may then be nil.
 func Plan(st *store.Store, name string, fields Fields) (Action, error) {
 	recipe, ok := recipes()[name]
 	switch {
 	case !ok:
 		return Action{}, ErrUnknown
-	case recipe.asks && fields.Confirm != "yes":
+	case recipe.question != nil && fields.Confirm != "yes":
 		return Action{}, ErrUnconfirmed
-	case fields.Run == "":
-		return Action{}, fmt.Errorf(`%w: "run" is missing`, ErrField)
 	}
-	// The field only picks a run. What reaches the arguments is the stored id,
-	// and that is checked too, since a store can come from a clone.
-	run, err := st.Find(fields.Run)
+	err := fields.check(name, recipe.takes)
 	if err != nil {
 		return Action{}, err
 	}
-	if strings.HasPrefix(run.ID, "-") {
-		return Action{}, fmt.Errorf("%w: the run's id %q would be read as a flag", ErrField, run.ID)
+	planned := Action{Name: name}
+	if slices.Contains(recipe.takes, "run") {
+		if planned.Run, err = findRun(st, "run", fields.Run); err != nil {
+			return Action{}, err
+		}
 	}
-	return Action{Name: name, Run: run, Args: recipe.args(run.ID)}, nil
+	if err := recipe.plan(&planned, st, fields); err != nil {
+		return Action{}, err
+	}
+	return planned, nil
+}
+
+// findRun lets a field pick a run. What reaches the arguments is the stored id,
+// and that is checked too, since a store can come from a clone.
+func findRun(st *store.Store, field, ref string) (trace.Run, error) {
+	if ref == "" {
+		return trace.Run{}, badField("%q is missing", field)
+	}
+	run, err := st.Find(ref)
+	if err == nil && (run.ID == "" || strings.Trim(run.ID, "0123456789abcdef") != "") {
+		err = badField("the run's id %q is not one that playhead makes, and could be read as a flag", run.ID)
+	}
+	return run, err
+}
+
+func badField(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrField, fmt.Sprintf(format, args...))
 }

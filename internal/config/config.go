@@ -29,6 +29,8 @@ type Config struct {
 	// Project is the part of the above that came from the project's file, which
 	// a clone or an agent may have written. Both are from one reading of it.
 	Project Part
+	// User is the part that came from the user's own file.
+	User Part
 }
 
 // A Part is what one file adds to the settings.
@@ -36,6 +38,7 @@ type Part struct {
 	Hosts   []Host
 	Prices  []price.Override
 	Sandbox Sandbox
+	Agents  []Agent // never merged, since only the project's need trust
 }
 
 // A Host is an origin whose calls are recorded.
@@ -48,9 +51,11 @@ type Host struct {
 func Load(root string) (Config, error) {
 	config := Config{StallTimeout: 30 * time.Minute}
 	if dir := UserDir(); dir != "" {
-		if _, err := config.addFile(filepath.Join(dir, "config.toml"), root); err != nil {
+		part, err := config.addFile(filepath.Join(dir, "config.toml"), root)
+		if err != nil {
 			return Config{}, err
 		}
+		config.User = part
 	}
 	part, err := config.addFile(filepath.Join(root, ProjectFile), root)
 	config.Project = part

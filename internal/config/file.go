@@ -27,6 +27,7 @@ type file struct {
 		Format string `toml:"format"`
 	} `toml:"provider"`
 	Price   []priceEntry `toml:"price"`
+	Agent   []agentEntry `toml:"agent"`
 	Sandbox sandboxTable `toml:"sandbox"`
 }
 
@@ -79,13 +80,24 @@ func (c *Config) add(text []byte, root string) (Part, error) {
 			Model: entry.Model, Input: *entry.Input, Output: *entry.Output, CacheRead: entry.CacheRead, CacheWrite: entry.CacheWrite,
 		})
 	}
+	var agents []Agent
+	for i, entry := range f.Agent {
+		agent, err := entry.parse()
+		if err == nil && slices.ContainsFunc(agents, func(a Agent) bool { return a.Name == agent.Name }) {
+			err = fmt.Errorf("the name %q is used twice", agent.Name)
+		}
+		if err != nil {
+			return wrong("agent", i, err)
+		}
+		agents = append(agents, agent)
+	}
 	sandbox, key, err := f.Sandbox.parse(root)
 	if err != nil {
 		return wrong("sandbox."+key, 0, err)
 	}
 	c.Hosts, c.Prices = slices.Concat(hosts, c.Hosts), slices.Concat(prices, c.Prices)
 	c.Sandbox.add(sandbox)
-	return Part{hosts, prices, sandbox}, nil
+	return Part{hosts, prices, sandbox, agents}, nil
 }
 
 func (p priceEntry) check() error {

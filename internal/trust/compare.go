@@ -22,6 +22,7 @@ import (
 type Concern struct {
 	Reach  bool // [sandbox], [[http]] and [[provider]], for a sandboxed run
 	Prices bool // [[price]], for a run with a budget
+	Agents bool // [[agent]], for a front end that starts one
 }
 
 // A Comparison sets a project's settings against their trusted copy.
@@ -49,6 +50,7 @@ func Compare(dir, root string, part config.Part, concern Concern) (Comparison, e
 		c.trusted, c.recorded = trusted, folder == c.folder
 		if !c.recorded {
 			c.trusted.Prices = c.current.Prices // another project's say nothing of these
+			c.trusted.Agents = nil              // the same words may name another program here
 		}
 		return c, nil
 	}
@@ -94,7 +96,7 @@ func readCopy(folder string) (trusted settings, err error) {
 func (c Comparison) Difference() []string {
 	text := func(s settings) string {
 		var all strings.Builder
-		for _, line := range slices.Concat(s.Reach, s.Prices) {
+		for _, line := range slices.Concat(s.Reach, s.Prices, s.Agents) {
 			all.WriteString(" " + line + "\n")
 		}
 		return all.String()
@@ -118,7 +120,15 @@ func (c Comparison) agreed() settings {
 	if c.concern.Prices {
 		s.Prices = c.current.Prices
 	}
+	if c.concern.Agents {
+		s.Agents = c.current.Agents
+	}
 	return s
+}
+
+// Trusts reports whether the trusted copy has an agent, with this very command.
+func (c Comparison) Trusts(agent config.Agent) bool {
+	return slices.Contains(c.trusted.Agents, describeAgent(agent))
 }
 
 // Accept makes the settings that were compared the trusted copy. Without a

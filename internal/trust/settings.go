@@ -15,6 +15,7 @@ type settings struct {
 	Project string   `json:"project"` // for whoever reads the record
 	Reach   []string `json:"reach"`   // what a sandboxed run may get at
 	Prices  []string `json:"prices"`
+	Agents  []string `json:"agents"`
 }
 
 func describe(root string, part config.Part) settings {
@@ -37,7 +38,15 @@ func describe(root string, part config.Part) settings {
 		}
 		s.Prices = append(s.Prices, line)
 	}
+	for _, agent := range part.Agents {
+		s.Agents = append(s.Agents, describeAgent(agent))
+	}
+	slices.Sort(s.Agents)
 	return s
+}
+
+func describeAgent(agent config.Agent) string {
+	return fmt.Sprintf("[[agent]] name %q, command %q", agent.Name, agent.Command)
 }
 
 func describeSandbox(sandbox config.Sandbox) []string {

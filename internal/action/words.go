@@ -1,0 +1,69 @@
+package action
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/playhead/playhead/internal/termtext"
+	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/internal/view"
+)
+
+// Title returns the label of an action's button or key.
+func Title(name string) string { return recipes()[name].title }
+
+// Question returns what a front end must show before it confirms an action, or
+// "" for one that needs no confirmation. With at 0 it names no call. The result
+// is plain text, in which a recorded command has its control characters spelt out.
+func Question(name string, run trace.Run, at int) string {
+	if ask := recipes()[name].question; ask != nil {
+		return termtext.Escape(ask(run, at))
+	}
+	return ""
+}
+
+func askToReplay(run trace.Run, _ int) string {
+	return fmt.Sprintf("Replay run %s? This starts %s, which runs its tools again, offline and on a copy of the files.%s",
+		run.ID, commandOf(run), importWarning(run))
+}
+
+func askToFork(run trace.Run, at int) string {
+	call := "this call"
+	if at > 0 {
+		call = fmt.Sprintf("call %d", at)
+	}
+	return fmt.Sprintf("Fork run %s at %s? This starts %s on a copy of the files, and replays it up to that call. "+
+		"From there it is live: it has the network, and its calls cost money.%s", run.ID, call, commandOf(run), importWarning(run))
+}
+
+func askToRestore(run trace.Run, at int) string {
+	moment := "the end"
+	if at > 0 {
+		moment = fmt.Sprintf("call %d", at)
+	}
+	return fmt.Sprintf("Restore the files as they were at %s of run %s? This overwrites and deletes files in your checkout. "+
+		"They are saved first, and the command that undoes it is printed.", moment, run.ID)
+}
+
+func askToDelete(run trace.Run, _ int) string {
+	return fmt.Sprintf("Delete run %s, with its %s and its snapshots? This cannot be undone. Its replays and forks stay.",
+		run.ID, view.Count(run.Totals.Calls, "call"))
+}
+
+func commandOf(run trace.Run) string {
+	switch {
+	case NeedsCommand(run):
+		return "the command that you type"
+	case standsForParent(run):
+		return "the command of its recording, run " + run.Parent
+	}
+	return "`" + strings.ReplaceAll(view.Command(run.Command), "\n", `\n`) + "`"
+}
+
+func importWarning(run trace.Run) string {
+	if !run.Imported {
+		return ""
+	}
+	return " The run is imported, so someone else may have chosen its command and its tool calls. " +
+		"Where no sandbox can be had, they may run in your checkout with no further question."
+}
