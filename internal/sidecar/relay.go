@@ -33,10 +33,16 @@ func (s *Sidecar) answer(w http.ResponseWriter, r *http.Request, request *Reques
 		return err
 	}
 	request.Body = buffer.data
-	body := &loan{data: buffer.data}
-	defer body.recall()
-	request.forward = func() (*http.Response, error) {
-		response, err := s.Upstream.send(request, body)
+	var loans []*loan
+	defer func() {
+		for _, body := range loans {
+			body.recall()
+		}
+	}()
+	request.forward = func(sent *Request) (*http.Response, error) {
+		body := &loan{data: sent.Body}
+		loans = append(loans, body)
+		response, err := s.Upstream.send(sent, body)
 		if refused := s.fenced(err); refused != nil {
 			return Refuse(refused.status, refused.message), nil
 		}

@@ -25,7 +25,7 @@ type Request struct {
 	Provider    string // empty for a host that is no model provider
 	Form        Form
 
-	forward func() (*http.Response, error)
+	forward func(*Request) (*http.Response, error)
 }
 
 // A Form says how a request travels.
@@ -41,8 +41,9 @@ const (
 	Turn
 )
 
-// Forward sends the request to its upstream. It follows no redirect.
-func (r *Request) Forward() (*http.Response, error) { return r.forward() }
+// Forward sends the request to its upstream. It follows no redirect. A copy with
+// another URL, header or body can be sent in its place.
+func (r *Request) Forward() (*http.Response, error) { return r.forward(r) }
 
 // Refuse returns an error response of playhead's own, in a shape from which
 // every provider's clients read the message, and which they do not retry.

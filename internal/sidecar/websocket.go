@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -23,7 +24,7 @@ func isResponsesSocket(r *http.Request, request *Request) bool {
 type socket struct {
 	sidecar   *Sidecar
 	handshake *Request
-	far       *farSocket // nil unless the source forwarded the handshake
+	far       atomic.Pointer[farSocket] // nil until the source forwards the handshake or a turn
 
 	writing sync.Mutex
 	conn    *websocket.Conn
@@ -37,13 +38,7 @@ func (s *Sidecar) serveSocket(w http.ResponseWriter, r *http.Request, handshake 
 	}
 	k := &socket{sidecar: s, handshake: handshake}
 	handshake.Context, handshake.Form = ctx, Handshake
-	handshake.forward = func() (response *http.Response, err error) {
-		k.far, response, err = s.Upstream.dialSocket(handshake)
-		if refused := s.fenced(err); refused != nil {
-			return Refuse(refused.status, refused.message), nil
-		}
-		return response, err
-	}
+	handshake.forward = k.dial
 	response, err := s.Source.Answer(handshake)
 	if err != nil {
 		return err
@@ -63,6 +58,33 @@ func (s *Sidecar) serveSocket(w http.ResponseWriter, r *http.Request, handshake 
 	return nil
 }
 
+func (k *socket) dial(handshake *Request) (*http.Response, error) {
+	far, response, err := k.sidecar.Upstream.dialSocket(handshake)
+	if refused := k.sidecar.fenced(err); refused != nil {
+		return Refuse(refused.status, refused.message), nil
+	}
+	k.far.Store(far)
+	return response, err
+}
+
+// send forwards a turn. In a fork the handshake was answered from the recording,
+// and the first live turn makes it good.
+func (k *socket) send(turn *Request) (*http.Response, error) {
+	if k.far.Load() == nil {
+		response, err := k.dial(k.handshake)
+		if err != nil {
+			return nil, err
+		}
+		defer response.Body.Close()
+		if k.far.Load() == nil {
+			// The agent is past its handshake, and understands only an error event.
+			reason, _ := io.ReadAll(response.Body) // the status is the error, and this only explains it
+			return Refuse(max(response.StatusCode, http.StatusBadRequest), "the provider refused the WebSocket: "+string(reason)), nil
+		}
+	}
+	return k.far.Load().send(turn.Context, turn.Body)
+}
+
 // run plays turns until either side hangs up.
 func (k *socket) run(ctx context.Context, hangUp func()) {
 	turns := make(chan []byte, 16)
@@ -70,11 +92,11 @@ func (k *socket) run(ctx context.Context, hangUp func()) {
 		defer hangUp()
 		k.readAgent(ctx, turns)
 	}()
-	var between <-chan message
-	if k.far != nil {
-		between = k.far.messages
-	}
 	for {
+		var between <-chan message
+		if far := k.far.Load(); far != nil {
+			between = far.messages
+		}
 		select {
 		case <-ctx.Done():
 			return
@@ -104,8 +126,8 @@ func (k *socket) readAgent(ctx context.Context, turns chan<- []byte) {
 			case <-ctx.Done():
 				return
 			}
-		case k.far != nil:
-			_ = k.far.write(kind, data) // its reader notices a dead connection
+		case k.far.Load() != nil:
+			_ = k.far.Load().write(kind, data) // its reader notices a dead connection
 		}
 	}
 }
@@ -114,7 +136,7 @@ func (k *socket) readAgent(ctx context.Context, turns chan<- []byte) {
 func (k *socket) play(body []byte) error {
 	turn := *k.handshake
 	turn.Method, turn.Form, turn.Body = http.MethodPost, Turn, body
-	turn.forward = func() (*http.Response, error) { return k.far.send(turn.Context, body) }
+	turn.forward = k.send
 	response, err := k.sidecar.Source.Answer(&turn)
 	if err != nil {
 		return err
@@ -152,10 +174,11 @@ func (k *socket) write(kind int, data []byte) error {
 // passClose hands on the upstream's closing message. If there was none, the
 // agent gets none, and sees the connection break as the sidecar did.
 func (k *socket) passClose() {
-	if k.far == nil {
+	far := k.far.Load()
+	if far == nil {
 		return
 	}
-	if closing := k.far.closing.Load(); closing != nil && closing.Code != websocket.CloseAbnormalClosure {
+	if closing := far.closing.Load(); closing != nil && closing.Code != websocket.CloseAbnormalClosure {
 		_ = k.write(websocket.CloseMessage, websocket.FormatCloseMessage(closing.Code, closing.Text))
 	}
 }
