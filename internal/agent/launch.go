@@ -12,9 +12,9 @@ import (
 	"github.com/tailscale/hujson"
 
 	"github.com/playhead/playhead/internal/environ"
-	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/provider"
 	"github.com/playhead/playhead/internal/sidecar"
+	"github.com/playhead/playhead/internal/smallfile"
 	"github.com/playhead/playhead/internal/trace"
 )
 
@@ -179,7 +179,7 @@ func (l *Launch) folder(variable string, underHome ...string) string {
 // readSettings returns the text of an agent's file. One that is absent or broken
 // counts as empty: the agent itself will say what is wrong with it.
 func readSettings(path string) string {
-	return strings.TrimPrefix(project.ReadRegular(path), "\ufeff")
+	return strings.TrimPrefix(smallfile.Read(path), "\ufeff")
 }
 
 func readJSON(path string) []byte { return plainJSON(readSettings(path)) }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/playhead/playhead/internal/smallfile"
 )
 
 // rootAlias is the id that root has inside. As uid 0 with no capabilities, tar
@@ -29,7 +31,7 @@ func startedByRoot() bool {
 
 // rootsShell returns the login shell, which Codex runs its commands in.
 func rootsShell() string {
-	for line := range strings.Lines(readSmall("/etc/passwd")) {
+	for line := range strings.Lines(smallfile.Read("/etc/passwd")) {
 		if fields := strings.Split(strings.TrimSpace(line), ":"); len(fields) == 7 && fields[2] == "0" {
 			return fields[6]
 		}
@@ -48,7 +50,7 @@ func withAccounts(plan *Plan) []Rule {
 	rules := slices.Clone(plan.Rules)
 	prepend := func(path, lines string, needed func(text string) bool) {
 		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
-			if text := readSmall(path); needed(text) {
+			if text := smallfile.Read(path); needed(text) {
 				rules = append(rules, Rule{Path: path, Access: Copy, Text: lines + text})
 			}
 		}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/playhead/playhead/internal/smallfile"
 )
 
 func namespaceCure() string {
@@ -16,7 +18,9 @@ func namespaceCure() string {
 	return cureFor(binary, readSysctl)
 }
 
-func readSysctl(setting string) string { return strings.TrimSpace(readSmall("/proc/sys/" + setting)) }
+func readSysctl(setting string) string {
+	return strings.TrimSpace(smallfile.Read("/proc/sys/" + setting))
+}
 
 // userNamespacesAreOff is asked beforehand, since the kernel's own answer is
 // "no space left on device".

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/playhead/playhead/internal/smallfile"
 )
 
 // A draft is a plan in the making. What is allowed must be added before what
@@ -124,7 +126,7 @@ func (d *draft) private(path string) {
 func (d *draft) copy(path string) {
 	if r := d.follow(path); r.info != nil && r.info.Mode().IsRegular() && !d.mayBePlanted(r) {
 		d.addLinks(r)
-		d.add(Rule{Path: r.path, Access: Copy, Text: readSmall(r.path)})
+		d.add(Rule{Path: r.path, Access: Copy, Text: smallfile.Read(r.path)})
 		d.pinParents(r.path)
 	} else {
 		d.cover(path)

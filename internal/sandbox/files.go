@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -40,26 +39,4 @@ func ownerOf(info fs.FileInfo) (uid uint32, known bool) {
 		}
 	}
 	return 0, false
-}
-
-func firstLine(path string) string {
-	line, _, _ := strings.Cut(readSmall(path), "\n")
-	return strings.TrimSpace(line)
-}
-
-// readSmall returns a regular file's text, or nothing. An agent may have left a
-// pipe or something huge in its place.
-func readSmall(path string) string {
-	const limit = 256 << 20
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() > limit {
-		return ""
-	}
-	var text strings.Builder
-	_, _ = io.Copy(&text, io.LimitReader(file, limit))
-	return text.String()
 }

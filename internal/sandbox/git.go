@@ -4,31 +4,17 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/playhead/playhead/internal/gitdir"
+	"github.com/playhead/playhead/internal/smallfile"
 )
-
-// maxIncludeDepth is git's own limit.
-const maxIncludeDepth = 10
-
-// gitFolder returns the folder that a checkout's .git is, or names.
-func gitFolder(checkout string) string {
-	dotGit := filepath.Join(checkout, ".git")
-	if target, linked := strings.CutPrefix(firstLine(dotGit), "gitdir: "); linked {
-		return from(checkout, target)
-	}
-	return dotGit
-}
-
-// commonFolder returns the git folder that all of a repository's worktrees share.
-func commonFolder(gitFolder string) string {
-	return from(gitFolder, firstLine(filepath.Join(gitFolder, "commondir")))
-}
 
 // allowRepository adds the git folders that lie outside the workspace, as those
 // of a linked worktree or a submodule do. They must name the workspace in turn,
 // since an agent could have written the .git file that names them.
 func (d *draft) allowRepository() {
 	workspace := d.workspace
-	named := gitFolder(workspace)
+	named := gitdir.At(workspace).Own
 	r := d.follow(named)
 	if r.info == nil || Within(r.path, workspace) {
 		return
@@ -36,7 +22,7 @@ func (d *draft) allowRepository() {
 	namesBack := func(path, want string) bool { return path != "" && d.follow(from(r.path, path)).path == want }
 	switch common := filepath.Dir(filepath.Dir(r.path)); {
 	case d.mayBePlanted(r):
-	case filepath.Base(filepath.Dir(r.path)) == "worktrees" && namesBack(firstLine(r.path+"/gitdir"), workspace+"/.git"):
+	case filepath.Base(filepath.Dir(r.path)) == "worktrees" && namesBack(smallfile.FirstLine(r.path+"/gitdir"), workspace+"/.git"):
 		// Read-only at the top, so that no rename outside lifts a cover. The price
 		// is that packed refs cannot be rewritten: no deleting of branches, no gc.
 		d.allow(common, Read)
@@ -45,7 +31,7 @@ func (d *draft) allowRepository() {
 		}
 		d.allow(named, Write)
 		return
-	case namesBack(readGitConfig(r.path+"/config").last("core.worktree"), workspace):
+	case namesBack(gitdir.ReadConfig(r.path+"/config").Last("core.worktree"), workspace):
 		d.allow(named, Write)
 		return
 	}
@@ -56,7 +42,7 @@ func (d *draft) allowRepository() {
 
 // coverRepositories covers what git would run, or take orders from, the next
 // time that the person uses it.
-func (d *draft) coverRepositories(checkouts []string, personal gitConfig) {
+func (d *draft) coverRepositories(checkouts []string, personal gitdir.Config) {
 	for _, checkout := range checkouts {
 		if !d.writable(checkout) {
 			continue
@@ -65,9 +51,9 @@ func (d *draft) coverRepositories(checkouts []string, personal gitConfig) {
 		if info := d.lstat(dotGit); info == nil || !info.IsDir() {
 			d.coverIfFile(dotGit)
 		}
-		folder := gitFolder(checkout)
+		folder := gitdir.At(checkout).Own
 		d.coverGitFolder(folder, checkout)
-		if common := commonFolder(folder); common != folder {
+		if common := gitdir.CommonOf(folder); common != folder {
 			d.coverGitFolder(common, checkout)
 		}
 		d.coverNamed(personal, "", checkout, 0)
@@ -92,7 +78,7 @@ func (d *draft) coverGitFolder(folder, checkout string) {
 	}
 	d.coverWorktrees(filepath.Join(folder, "worktrees"))
 	for _, name := range []string{"config", "config.worktree"} {
-		d.coverNamed(readGitConfig(filepath.Join(folder, name)), folder, checkout, 0)
+		d.coverNamed(gitdir.ReadConfig(filepath.Join(folder, name)), folder, checkout, 0)
 	}
 	d.coverModules(filepath.Join(folder, "modules"))
 }
@@ -108,7 +94,7 @@ func (d *draft) coverModules(dir string) {
 		switch path := filepath.Join(dir, entry.Name()); {
 		case !entry.IsDir():
 		case d.exists(filepath.Join(path, "HEAD")):
-			d.coverGitFolder(path, from(path, readGitConfig(path+"/config").last("core.worktree")))
+			d.coverGitFolder(path, from(path, gitdir.ReadConfig(path+"/config").Last("core.worktree")))
 		default:
 			d.coverModules(path)
 		}
@@ -117,28 +103,21 @@ func (d *draft) coverModules(dir string) {
 
 // coverNamed covers the hooks and further settings that a file in dir names.
 // Scripts that a filter, a driver or a hook goes on to call are not followed.
-func (d *draft) coverNamed(config gitConfig, dir, checkout string, depth int) {
+func (d *draft) coverNamed(config gitdir.Config, dir, checkout string, depth int) {
 	for _, setting := range config {
-		_, includes := setting.includes()
+		_, includes := setting.Includes()
 		switch {
-		case includes && dir != "" && depth < maxIncludeDepth:
-			path := d.gitPath(dir, setting.value)
+		case includes && dir != "" && depth < gitdir.MaxIncludeDepth:
+			path := gitdir.Path(dir, setting.Value, d.Env)
 			d.cover(path)
 			if key := checkout + "\x00" + path; !d.included[key] {
 				d.included[key] = true
-				d.coverNamed(readGitConfig(path), filepath.Dir(path), checkout, depth+1)
+				d.coverNamed(gitdir.ReadConfig(path), filepath.Dir(path), checkout, depth+1)
 			}
-		case setting.key == "core.hookspath", setting.key == "core.fsmonitor" && strings.Contains(setting.value, "/"):
-			if path := d.gitPath(checkout, setting.value); !Within(d.plan.Dir, path) {
+		case setting.Key == "core.hookspath", setting.Key == "core.fsmonitor" && strings.Contains(setting.Value, "/"):
+			if path := gitdir.Path(checkout, setting.Value, d.Env); !Within(d.plan.Dir, path) {
 				d.cover(path)
 			}
 		}
 	}
-}
-
-func (d *draft) gitPath(base, value string) string {
-	if name, inHome := strings.CutPrefix(value, "~/"); inHome {
-		return d.inHome(name)
-	}
-	return from(base, value)
 }

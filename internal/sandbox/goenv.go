@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/playhead/playhead/internal/environ"
+	"github.com/playhead/playhead/internal/smallfile"
 )
 
 var loginInURL = regexp.MustCompile(`://[^/]*@`)
@@ -22,7 +23,7 @@ func (d *draft) carryGoSettings() {
 	}
 	var saved environ.Env
 	if path := cmp.Or(d.Env["GOENV"], filepath.Join(folder, "go", "env")); filepath.IsAbs(path) && !d.mayBePlanted(d.follow(path)) {
-		saved = environ.Parse(strings.Split(readSmall(path), "\n"))
+		saved = environ.Parse(strings.Split(smallfile.Read(path), "\n"))
 	}
 	for _, name := range []string{"GOPRIVATE", "GOPROXY", "GONOPROXY", "GOSUMDB", "GONOSUMDB", "GOINSECURE", "GOVCS"} {
 		value := loginInURL.ReplaceAllString(cmp.Or(d.Env[name], saved[name]), "://")

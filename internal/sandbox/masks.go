@@ -6,12 +6,15 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/playhead/playhead/internal/gitdir"
+	"github.com/playhead/playhead/internal/smallfile"
 )
 
 // maskEnvFiles hides the .env files that git does not hold, and returns them.
 // One that is made after this moment is not hidden, nor is a hard link to one.
 func (d *draft) maskEnvFiles(found findings) (masked []string) {
-	indexes := map[string]map[string][]byte{}
+	indexes := map[string]gitdir.Index{}
 	for _, path := range found.envFiles {
 		r := d.follow(path)
 		if r.info == nil || !r.info.Mode().IsRegular() || d.isUnmasked(path) || !d.visible(r.path) {
@@ -22,12 +25,10 @@ func (d *draft) maskEnvFiles(found findings) (masked []string) {
 		}
 		checkout := checkoutOf(r.path, found.repositories)
 		if _, read := indexes[checkout]; !read && checkout != "" {
-			indexes[checkout] = readIndex(gitFolder(checkout))
+			indexes[checkout] = gitdir.At(checkout).ReadIndex()
 		}
 		if object, tracked := indexes[checkout][strings.TrimPrefix(r.path, checkout+"/")]; tracked {
-			// The agent can write the index, so a name there is not enough: it
-			// could add a masked file in one run, and read it in the next.
-			if isTemplate(path) || isObject(object, readSmall(r.path)) {
+			if gitdir.Shares(object, path, smallfile.Read(r.path)) {
 				continue
 			}
 			// To show git's version instead would mean reading its packs, which an agent can write.
@@ -60,10 +61,6 @@ func (d *draft) isUnmasked(path string) bool {
 }
 
 func (d *draft) unmaskName(path string) string { return strings.TrimPrefix(path, d.workspace+"/") }
-
-func isTemplate(path string) bool {
-	return slices.Contains([]string{".example", ".sample", ".template", ".dist", ".defaults"}, filepath.Ext(path))
-}
 
 // checkoutOf returns the innermost checkout around a path, or "".
 func checkoutOf(path string, checkouts []string) (innermost string) {

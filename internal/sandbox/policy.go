@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/playhead/playhead/internal/environ"
+	"github.com/playhead/playhead/internal/gitdir"
 )
 
 // A Policy is what a run asks of its sandbox. Its paths are absolute, unless noted.
@@ -85,7 +86,7 @@ func Prepare(policy Policy) (*Plan, error) {
 	if err := d.explainLinks(found.virtualEnvs); err != nil {
 		return nil, err
 	}
-	personal, personalFiles := d.personalGitConfig()
+	personal, personalFiles := gitdir.At(workspace).Personal(d.Env)
 	for _, path := range personalFiles {
 		d.cover(path)
 	}

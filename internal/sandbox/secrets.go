@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/playhead/playhead/internal/smallfile"
 )
 
 // secrets returns the usual places of credentials. A copy or a hard link
@@ -52,7 +54,7 @@ func (d *draft) hideSockets(found []string) {
 	paths := slices.Concat(found, []string{
 		d.Env["SSH_AUTH_SOCK"], strings.TrimPrefix(d.Env["DOCKER_HOST"], "unix://"), strings.Split(d.Env["TMUX"], ",")[0],
 	})
-	for line := range strings.Lines(readSmall("/proc/net/unix")) {
+	for line := range strings.Lines(smallfile.Read("/proc/net/unix")) {
 		if _, path, named := strings.Cut(line, " /"); named {
 			paths = append(paths, "/"+strings.TrimSuffix(path, "\n"))
 		}

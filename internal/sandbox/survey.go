@@ -8,9 +8,10 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"syscall"
+
+	"github.com/playhead/playhead/internal/gitdir"
 )
 
 // How many levels are searched, outside the workspace.
@@ -112,7 +113,7 @@ func (s *searcher) walk(dir string, depth int) {
 		case name == "pyvenv.cfg" && !entry.IsDir():
 			s.record(&s.virtualEnvs, dir)
 		case !entry.IsDir():
-			if name == ".env" || strings.HasPrefix(name, ".env.") {
+			if gitdir.IsEnvFile(name) {
 				s.record(&s.envFiles, filepath.Join(dir, name))
 			}
 		case name == ".playhead":

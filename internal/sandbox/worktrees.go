@@ -3,6 +3,9 @@ package sandbox
 import (
 	"os"
 	"path/filepath"
+
+	"github.com/playhead/playhead/internal/gitdir"
+	"github.com/playhead/playhead/internal/smallfile"
 )
 
 // coverWorktrees covers what a repository keeps about each linked worktree. The
@@ -20,7 +23,7 @@ func (d *draft) coverWorktrees(dir string) {
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		d.plan.watch.known[path] = true
-		checkout := d.follow(filepath.Dir(from(path, firstLine(path+"/gitdir")))).path
+		checkout := d.follow(filepath.Dir(from(path, smallfile.FirstLine(path+"/gitdir")))).path
 		if entry.IsDir() && Within(checkout, d.workspace) {
 			d.coverGitFolder(path, checkout)
 		} else {
@@ -40,7 +43,7 @@ func (w *watch) changedWorktrees() (paths []string) {
 			if w.known[path] {
 				continue
 			}
-			if !entry.IsDir() || commonFolder(path) != filepath.Dir(dir) {
+			if !entry.IsDir() || gitdir.CommonOf(path) != filepath.Dir(dir) {
 				paths = append(paths, path+"/commondir")
 			}
 			for _, name := range []string{"/config.worktree", "/modules"} {

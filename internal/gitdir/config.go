@@ -1,36 +1,43 @@
-package sandbox
+package gitdir
 
-import "strings"
+import (
+	"strings"
 
-// A gitSetting has its section and name in lower case, as in "remote.Origin.url".
-type gitSetting struct{ key, value string }
+	"github.com/playhead/playhead/internal/smallfile"
+)
 
-type gitConfig []gitSetting
+// A Setting has its section and name in lower case, as in "remote.Origin.url".
+type Setting struct{ Key, Value string }
 
-func (c gitConfig) last(key string) (value string) {
+// A Config is settings, in the order of their lines.
+type Config []Setting
+
+// Last returns the value that counts for a key.
+func (c Config) Last(key string) (value string) {
 	for _, setting := range c {
-		if setting.key == key {
-			value = setting.value
+		if setting.Key == key {
+			value = setting.Value
 		}
 	}
 	return value
 }
 
-// includes reports whether a setting names another file of settings, and when
+// Includes reports whether a setting names another file of settings, and when
 // that is read: always, if the condition is empty.
-func (s gitSetting) includes() (condition string, includes bool) {
-	rest, isPath := strings.CutSuffix(s.key, ".path")
+func (s Setting) Includes() (condition string, includes bool) {
+	rest, isPath := strings.CutSuffix(s.Key, ".path")
 	condition, conditional := strings.CutPrefix(rest, "includeif.")
 	if !conditional {
-		return "", s.key == "include.path"
+		return "", s.Key == "include.path"
 	}
 	return condition, isPath
 }
 
-func readGitConfig(path string) gitConfig { return parseGitConfig(readSmall(path)) }
+// ReadConfig reads one file of settings.
+func ReadConfig(path string) Config { return parseConfig(smallfile.Read(path)) }
 
-// parseGitConfig reads the syntax of git-config(1), and skips what it cannot read.
-func parseGitConfig(text string) (config gitConfig) {
+// parseConfig reads the syntax of git-config(1), and skips what it cannot read.
+func parseConfig(text string) (config Config) {
 	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
 	section := ""
 	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
@@ -39,7 +46,7 @@ func parseGitConfig(text string) (config gitConfig) {
 			_, text, _ = strings.Cut(text, "\n")
 		case '[':
 			var header string
-			header, text = gitValue(text[1:], ']')
+			header, text = unquote(text[1:], ']')
 			name, subsection, has := strings.Cut(header, " ")
 			if section = strings.ToLower(name); has {
 				section += "." + strings.TrimSpace(subsection)
@@ -48,16 +55,16 @@ func parseGitConfig(text string) (config gitConfig) {
 			end := strings.IndexAny(text+"\n", "=\n#;")
 			name, value := strings.ToLower(strings.TrimSpace(text[:end])), "true"
 			if text = text[end:]; strings.HasPrefix(text, "=") {
-				value, text = gitValue(text[1:], '\n')
+				value, text = unquote(text[1:], '\n')
 			}
-			config = append(config, gitSetting{section + "." + name, value})
+			config = append(config, Setting{section + "." + name, value})
 		}
 	}
 	return config
 }
 
-// gitValue unquotes text up to an end that is not in quotes.
-func gitValue(text string, end byte) (value, rest string) {
+// unquote unquotes text up to an end that is not in quotes.
+func unquote(text string, end byte) (value, rest string) {
 	var out []byte
 	quoted, solid := false, 0 // solid is the length without trailing space
 	for i := 0; i < len(text); i++ {
@@ -89,16 +96,16 @@ func gitValue(text string, end byte) (value, rest string) {
 }
 
 // String writes the settings as git reads them.
-func (c gitConfig) String() string {
+func (c Config) String() string {
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace
 	var text strings.Builder
 	for _, setting := range c {
-		dot := strings.LastIndexByte(setting.key, '.')
-		section, subsection, has := strings.Cut(setting.key[:dot], ".")
+		dot := strings.LastIndexByte(setting.Key, '.')
+		section, subsection, has := strings.Cut(setting.Key[:dot], ".")
 		if has {
 			section += ` "` + escape(subsection) + `"`
 		}
-		text.WriteString("[" + section + "]\n\t" + setting.key[dot+1:] + ` = "` + escape(setting.value) + "\"\n")
+		text.WriteString("[" + section + "]\n\t" + setting.Key[dot+1:] + ` = "` + escape(setting.Value) + "\"\n")
 	}
 	return text.String()
 }

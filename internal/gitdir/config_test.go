@@ -1,9 +1,11 @@
-package sandbox
+package gitdir
 
 import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/playhead/playhead/internal/smallfile"
 )
 
 const awkwardGitConfig = `# a comment
@@ -17,16 +19,16 @@ two  three  # and this
 `
 
 func TestGitConfigIsReadAsGitReadsIt(t *testing.T) {
-	listed := readSmall(inScratch(t, "cat >config <<'EOF'\n"+awkwardGitConfig+"EOF\ngit config -f config -l >list") + "/list")
-	config := parseGitConfig(awkwardGitConfig)
+	listed := smallfile.Read(inScratch(t, "cat >config <<'EOF'\n"+awkwardGitConfig+"EOF\ngit config -f config -l >list") + "/list")
+	config := parseConfig(awkwardGitConfig)
 	var got strings.Builder
 	for _, setting := range config {
-		got.WriteString(strings.TrimSuffix(setting.key+"="+setting.value, "=true") + "\n")
+		got.WriteString(strings.TrimSuffix(setting.Key+"="+setting.Value, "=true") + "\n")
 	}
 	if got.String() != listed {
 		t.Errorf("got\n%sand git has\n%s", &got, listed)
 	}
-	if again := parseGitConfig(config.String()); !slices.Equal(again, config) {
+	if again := parseConfig(config.String()); !slices.Equal(again, config) {
 		t.Errorf("written and read again, it is %q", again)
 	}
 }
@@ -34,8 +36,8 @@ func TestGitConfigIsReadAsGitReadsIt(t *testing.T) {
 func FuzzGitConfig(f *testing.F) {
 	f.Add(awkwardGitConfig)
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, setting := range parseGitConfig(text) {
-			if isHabit(setting.key) && len(parseGitConfig(gitConfig{setting}.String())) != 1 {
+		for _, setting := range parseConfig(text) {
+			if setting.Key == "user.name" && len(parseConfig(Config{setting}.String())) != 1 {
 				t.Errorf("%q is written as more than one setting", setting)
 			}
 		}

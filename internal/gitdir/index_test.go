@@ -1,4 +1,4 @@
-package sandbox
+package gitdir
 
 import (
 	"maps"
@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"slices"
 	"testing"
+
+	"github.com/playhead/playhead/internal/smallfile"
 )
 
 // inScratch runs a script in a new folder that is also its home.
@@ -32,12 +34,12 @@ func TestIndexIsReadInEachOfGitsFormats(t *testing.T) {
 		"SHA-256":   "git init -q --object-format=sha256" + trackEnvFiles,
 	} {
 		t.Run(name, func(t *testing.T) {
-			objects := readIndex(inScratch(t, script) + "/.git")
-			if names := slices.Sorted(maps.Keys(objects)); len(names) != 3 || names[0] != ".env.test" || names[2] != "b/.env" {
+			objects := At(inScratch(t, script)).ReadIndex()
+			if names := slices.Sorted(maps.Keys(objects)); len(names) != 4 || names[0] != ".env.test" || names[3] != "b/.env" {
 				t.Errorf("the tracked files are %q", names)
 			}
 			for name, object := range objects {
-				if !isObject(object, "text\n") || !isObject(object, "text\r\n") || isObject(object, "other\n") {
+				if !IsBlob(object, "text\n") || !IsBlob(object, "text\r\n") || IsBlob(object, "other\n") {
 					t.Errorf("%s has the id %x", name, object)
 				}
 			}
@@ -48,11 +50,11 @@ func TestIndexIsReadInEachOfGitsFormats(t *testing.T) {
 // An agent can write the index, and the host reads it.
 func FuzzIndex(f *testing.F) {
 	for _, version := range []string{"2", "4"} {
-		f.Add([]byte(readSmall(inScratch(f, "git init -q"+trackEnvFiles+"git update-index --index-version "+version) + "/.git/index")))
+		f.Add([]byte(smallfile.Read(inScratch(f, "git init -q"+trackEnvFiles+"git update-index --index-version "+version) + "/.git/index")))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if rest := parseIndex(data, 20, map[string][]byte{}); len(rest) > len(data) {
-			t.Errorf("%d bytes are left of %d", len(rest), len(data))
+		if rest := Timeless(data, 20); len(rest) > len(data) {
+			t.Errorf("%d bytes have become %d", len(data), len(rest))
 		}
 	})
 }
