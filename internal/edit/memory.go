@@ -11,6 +11,8 @@ import (
 
 const previousField = "previous_response_id"
 
+func (r Request) previous() string { return strings.Clone(gjson.Get(r.Body, previousField).Str) }
+
 // A Memory holds answers of OpenAI's Responses that came from a recording, and
 // that the provider therefore cannot be asked to continue. The zero value is
 // empty. It is not safe for concurrent use.
@@ -45,7 +47,7 @@ func (m *Memory) Add(r Request, answer []byte) {
 		}
 		items[i] = m.items[item]
 	}
-	m.answers[id] = remembered{strings.Clone(gjson.Get(r.Body, previousField).Str), items}
+	m.answers[id] = remembered{r.previous(), items}
 }
 
 // Expand replaces the id of a remembered answer with all that it stands for. If
@@ -54,7 +56,7 @@ func (m *Memory) Expand(r Request) Request {
 	if r.dialect() != responses {
 		return r
 	}
-	previous := gjson.Get(r.Body, previousField).Str
+	previous := r.previous()
 	if _, known := m.answers[previous]; !known {
 		return r
 	}

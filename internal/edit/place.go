@@ -18,6 +18,9 @@ var ErrNoTurn = errors.New("the request holds no conversation that words could b
 // since agents insert, merge and drop turns as they go.
 type Place struct {
 	trail []mark
+	// start is the stored answer that the conversation goes on from. A request that
+	// names a later one brings only new turns, and the provider has the words.
+	start string
 }
 
 // A mark stands for one thing that was said, without what agents later change
@@ -40,7 +43,7 @@ func (r Request) End(rules *match.Rules) (Place, error) {
 	if len(trail) == 0 || r.dialect() == plainPrompt {
 		return Place{}, ErrNoTurn
 	}
-	return Place{trail}, nil
+	return Place{trail, r.previous()}, nil
 }
 
 func (r Request) marks(turns list, rules *match.Rules) (marks []mark) {

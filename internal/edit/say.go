@@ -26,7 +26,7 @@ func (r Request) Say(remarks []Remark, role trace.Role, rules *match.Rules) Requ
 	marks := r.marks(turns, rules)
 	after := map[int][]string{}
 	for _, remark := range remarks {
-		if at := remark.Place.find(marks); at >= 0 && (role == trace.Main || answered(marks[at:])) {
+		if at := remark.Place.find(marks); at >= 0 && remark.Place.start == r.previous() && (role == trace.Main || answered(marks[at:])) {
 			turn := marks[at].turn
 			for turn+1 < len(turns) && r.hasResults(turns[turn]) && r.hasResults(turns[turn+1]) {
 				turn++ // nothing may come between the results of one answer

@@ -2,8 +2,8 @@
 // and for tests. A [Provider] is an http.Handler that any coding agent or SDK
 // can be pointed at, with any key.
 //
-// It keeps no conversations: the next step follows from the tool calls in the
-// request. Its ids and the nonce in its last answer are random, so the same
+// The next step follows from the tool calls in the request, and in the answer
+// that it names as its predecessor. Its ids and the nonce in its last answer are random, so the same
 // nonce twice proves a replay.
 //
 // It shares no code with the package that reads these formats, since it is the
@@ -33,9 +33,13 @@ type Provider struct {
 	WebSocket bool
 	// Pace is a pause before each streamed event.
 	Pace time.Duration
+	// Strict refuses a conversation that is not [Paired], or that continues an
+	// answer which this provider did not give.
+	Strict bool
 
 	mu       sync.Mutex
 	requests []Request
+	stored   history // of Responses over HTTP
 }
 
 // A Request is something that the provider was sent.
@@ -112,8 +116,31 @@ func (p *Provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case !gjson.ValidBytes(body):
 		refuse(w, http.StatusBadRequest, "the body is not JSON")
 	default:
-		serve(p.Script, r, gjson.ParseBytes(body)).send(r.Context(), w, p.Pace)
+		if answer, err := p.reply(serve, r, gjson.ParseBytes(body)); err != nil {
+			refuse(w, http.StatusBadRequest, err.Error())
+		} else {
+			answer.send(r.Context(), w, p.Pace)
+		}
 	}
+}
+
+func (p *Provider) reply(serve endpoint, r *http.Request, body gjson.Result) (reply, error) {
+	if !p.Strict {
+		return serve(p.Script.given(body), r, body), nil
+	}
+	if !strings.HasSuffix(r.URL.Path, "/responses") {
+		return serve(p.Script.given(body), r, body), Paired(body)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.stored == nil {
+		p.stored = history{}
+	}
+	built, err := p.stored.respond(p, body)
+	if err != nil {
+		return reply{}, err
+	}
+	return built.reply(body), nil
 }
 
 func readBody(r *http.Request) ([]byte, error) {

@@ -11,11 +11,14 @@ import (
 func responses(script Script, _ *http.Request, body gjson.Result) reply {
 	var q question
 	readResponsesRequest(script, &q, body)
-	built := newResponse(script.answer(q))
-	if body.Get("stream").Bool() {
-		return namedEvents(built.events)
+	return newResponse(script.answer(q)).reply(body)
+}
+
+func (r *response) reply(request gjson.Result) reply {
+	if request.Get("stream").Bool() {
+		return namedEvents(r.events)
 	}
-	return reply{whole: built.whole}
+	return reply{whole: r.whole}
 }
 
 // readResponsesRequest adds a request to q, which may hold earlier ones.

@@ -15,6 +15,10 @@ type Script struct {
 	// Last is the answer after the steps. A space and a nonce of eight
 	// hexadecimal digits follow it. It defaults to DONE.
 	Last string
+	// Detour is followed instead once a conversation holds the words of Cue. Its
+	// steps count from the start of the job, as these do.
+	Cue    string
+	Detour *Script
 }
 
 // A Step is one answer that ends in a call of the agent's shell tool.
@@ -32,6 +36,14 @@ func Greeting() Script {
 		{Command: "echo hello > hello.txt"},
 		{Command: "cat hello.txt"},
 	}}
+}
+
+// given returns the script for a conversation that has had this request.
+func (s Script) given(request gjson.Result) Script {
+	if s.Detour != nil && strings.Contains(request.Raw, strings.Trim(encode(s.Cue), `"`)) {
+		return s.Detour.given(request)
+	}
+	return s
 }
 
 func (s Script) last() string {

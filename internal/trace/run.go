@@ -106,6 +106,9 @@ type Wiring struct {
 	Proxied []string `json:"proxied,omitempty"`
 	// Declared is the hosts that the settings had the sidecar read.
 	Declared []Declared `json:"declared,omitempty"`
+	// Signed names the providers whose requests were signed with SigV4, and so
+	// cannot be edited.
+	Signed []string `json:"signed,omitempty"`
 }
 
 // Declared is an origin whose calls are recorded because the settings say so.
