@@ -3,5 +3,5 @@ package main
 import "github.com/spf13/cobra"
 
 func fileGroup() commandGroup {
-	return commandGroup{"See what it did", []*cobra.Command{newShowCommand()}}
+	return commandGroup{"See what it did", []*cobra.Command{newShowCommand(), newDiffCommand()}}
 }
