@@ -11,8 +11,9 @@ import (
 // What a store's folder holds.
 const (
 	databaseFile = "playhead.db"
+	indexFile    = "search.db"
 	ignoreFile   = ".gitignore"
-	upkeepLock   = "upkeep.lock" // held while the store is migrated, or runs are deleted
+	upkeepLock   = "upkeep.lock" // held while the store is migrated, runs are deleted, or the search index is used
 	liveFolder   = "live"        // a lock for each run in progress
 )
 
@@ -42,7 +43,7 @@ func prepareFolder(dir string) error {
 	if err := os.Chmod(dir, 0o700); err != nil {
 		return err
 	}
-	for _, name := range []string{liveFolder, ignoreFile, upkeepLock, databaseFile, databaseFile + "-wal", databaseFile + "-shm"} {
+	for _, name := range append([]string{liveFolder, ignoreFile, upkeepLock, databaseFile, databaseFile + "-wal", databaseFile + "-shm"}, indexFiles()...) {
 		if err := tighten(filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
@@ -97,9 +98,9 @@ func (s *Store) path(names ...string) string {
 	return filepath.Join(append([]string{s.dir}, names...)...)
 }
 
-// size returns the bytes that the database takes on disk.
+// size returns the bytes that the database and the search index take on disk.
 func (s *Store) size() int64 {
-	var total int64
+	total := s.indexSize()
 	for _, suffix := range []string{"", "-wal"} {
 		if info, err := os.Stat(s.path(databaseFile + suffix)); err == nil {
 			total += info.Size()

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"os"
 	"time"
 )
 
@@ -51,13 +50,4 @@ func (s *Store) Watch(ctx context.Context) <-chan struct{} {
 	return changed
 }
 
-func (s *Store) liveCount() int {
-	locks, _ := os.ReadDir(s.path(liveFolder)) // with no folder, nothing is live
-	count := 0
-	for _, lock := range locks {
-		if s.isLive(lock.Name()) {
-			count++
-		}
-	}
-	return count
-}
+func (s *Store) liveCount() int { return len(s.liveIDs()) }
