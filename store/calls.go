@@ -30,12 +30,15 @@ func insertCallSQL() string {
 }
 
 // Calls returns a run's calls in the order of their numbers.
-func (s *Store) Calls(runID string) ([]trace.Call, error) {
+func (s *Store) Calls(runID string) ([]trace.Call, error) { return s.CallsAfter(runID, 0) }
+
+// CallsAfter returns those of a run's calls whose numbers are above n, in order.
+func (s *Store) CallsAfter(runID string, n int) ([]trace.Call, error) {
 	var calls []trace.Call
 	err := eachRow(s.db, func(rows *sql.Rows) error {
 		calls = append(calls, trace.Call{})
 		return rows.Scan(callFields(&calls[len(calls)-1])...)
-	}, `SELECT `+callColumns+` FROM calls WHERE run = (SELECT seq FROM runs WHERE id = ?) ORDER BY n`, runID)
+	}, `SELECT `+callColumns+` FROM calls WHERE run = (SELECT seq FROM runs WHERE id = ?) AND n > ? ORDER BY n`, runID, n)
 	return calls, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/playhead/playhead/internal/chunk"
@@ -12,7 +13,7 @@ import (
 
 // A Reader reads one run's bytes. It keeps the chunks of the requests that it
 // has read, so going through a conversation loads each turn once. Response and
-// Output are safe for concurrent use; Request is not.
+// Output are safe for concurrent use; Request and Items are not.
 type Reader struct {
 	store *Store
 	seq   int64
@@ -112,6 +113,47 @@ func (r *Reader) Request(n int) (chunk.Request, error) {
 	return chunk.Request{Header: parseHeader(parts[0].Data), Body: body}, nil
 }
 
+// Items is [chunk.Body.Items] of call n's request without the first skip of
+// them, which it does not load: the end of a long history is as quick to read
+// as its start.
+func (r *Reader) Items(n int, fields []string, skip int) ([]*chunk.Chunk, error) {
+	if r.held > readerBudget {
+		r.Forget()
+	}
+	m, err := r.manifest(n)
+	if err != nil {
+		return nil, err
+	}
+	outline, err := r.keep(nil, m.outline)
+	if err != nil {
+		return nil, err
+	}
+	skip = max(skip, 0)
+	for _, field := range fields {
+		if i := slices.IndexFunc(m.lists, func(ref listRef) bool { return ref.field == field }); i >= 0 {
+			return r.itemsFrom(m.lists[i], skip)
+		}
+		if items := (chunk.Body{Outline: outline[0]}).Items([]string{field}); items != nil {
+			return items[min(skip, len(items)):], nil
+		}
+	}
+	return nil, nil
+}
+
+func (r *Reader) itemsFrom(ref listRef, skip int) ([]*chunk.Chunk, error) {
+	passed := min(skip/groupSize, len(ref.groups))
+	var ids []int64
+	for _, id := range ref.groups[passed:] {
+		members, err := r.members(id)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, members...)
+	}
+	ids = append(ids, ref.items...)
+	return r.keep(nil, ids[min(skip-passed*groupSize, len(ids)):]...)
+}
+
 func (r *Reader) list(ref listRef) (list chunk.List, err error) {
 	list = chunk.List{Field: ref.field, At: int(ref.at), Bare: ref.bare}
 	list.Items = make([]*chunk.Chunk, 0, len(ref.groups)*groupSize+len(ref.items))
@@ -139,6 +181,19 @@ func (r *Reader) group(id int64) ([]*chunk.Chunk, error) {
 	if items, known := r.groups[id]; known {
 		return items, nil
 	}
+	ids, err := r.members(id)
+	if err != nil {
+		return nil, err
+	}
+	items, err := r.keep(nil, ids...)
+	if err == nil {
+		r.groups[id] = items
+	}
+	return items, err
+}
+
+// members returns the ids that a group names.
+func (r *Reader) members(id int64) ([]int64, error) {
 	row, err := r.row(id)
 	if err != nil {
 		return nil, err
@@ -148,11 +203,7 @@ func (r *Reader) group(id int64) ([]*chunk.Chunk, error) {
 	if row.form != group || len(ids) != groupSize {
 		return nil, fmt.Errorf("chunk %d: %w", id, errDamaged)
 	}
-	items, err := r.keep(nil, ids...)
-	if err == nil {
-		r.groups[id] = items
-	}
-	return items, err
+	return ids, nil
 }
 
 // keep appends the chunks with the given ids, loading those that are new.

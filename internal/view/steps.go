@@ -28,11 +28,10 @@ func Steps(st *store.Store, run trace.Run, calls []trace.Call) ([]Step, error) {
 	injections := agent.Injections()
 	steps := make([]Step, len(calls))
 	for i, call := range calls {
-		stored, err := reader.Request(call.N)
-		if err != nil {
+		steps[i].Call = call
+		if steps[i].Turns, err = newTurns(reader, call, &injections); err != nil {
 			return nil, err
 		}
-		steps[i] = Step{Call: call, Turns: newTurns(call, match.Read(call, stored.Body), &injections)}
 		if steps[i].Answer, err = readAnswer(reader, call); err != nil {
 			return nil, err
 		}
@@ -40,15 +39,26 @@ func Steps(st *store.Store, run trace.Run, calls []trace.Call) ([]Step, error) {
 	return steps, nil
 }
 
-func newTurns(call trace.Call, request match.Request, injections *match.Rules) []trace.Turn {
-	var turns []trace.Turn
-	history := request.History()
-	echo := call.Follows != 0
-	if system := request.System(); call.Follows == 0 && len(system.Blocks) > 0 {
-		turns = append(turns, system)
+// newTurns loads only the part of the request that is new.
+func newTurns(reader *store.Reader, call trace.Call, injections *match.Rules) ([]trace.Turn, error) {
+	format := match.FormatOf(call)
+	if format == nil {
+		return nil, nil
 	}
-	for _, element := range history[min(max(call.OldTurns, 0), len(history)):] {
-		injected, own := injections.Separate(request.Format.Turn(element.Text()))
+	var turns []trace.Turn
+	if call.Follows == 0 {
+		stored, err := reader.Request(call.N)
+		if err != nil {
+			return nil, err
+		}
+		if system := match.Read(call, stored.Body).System(); len(system.Blocks) > 0 {
+			turns = append(turns, system)
+		}
+	}
+	elements, err := reader.Items(call.N, format.History, call.OldTurns)
+	echo := call.Follows != 0
+	for _, element := range elements {
+		injected, own := injections.Separate(format.Turn(element.Text()))
 		// The followed call's answer comes back first, and has been shown.
 		if echo = echo && own.Speaker == trace.Assistant; echo {
 			continue
@@ -59,7 +69,7 @@ func newTurns(call trace.Call, request match.Request, injections *match.Rules) [
 			}
 		}
 	}
-	return turns
+	return turns, err
 }
 
 func readAnswer(reader *store.Reader, call trace.Call) (trace.Answer, error) {

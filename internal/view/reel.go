@@ -1,0 +1,133 @@
+package view
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/store"
+)
+
+// In bytes of output.
+const (
+	reelSize = 64 << 10  // what is read ahead
+	farthest = 256 << 10 // a longer way to a time is skipped
+	runUp    = 32 << 10  // what is played of a way that is skipped
+)
+
+// A Reel is a stretch of a run's output, for a terminal to play.
+type Reel struct {
+	Events []ReelEvent `json:"events"`
+	Next   int64       `json:"next"` // the place to ask for what follows
+	Last   bool        `json:"last"` // nothing follows, for now
+	// Skipped is set if the events begin later than at the place that was asked for.
+	Skipped bool `json:"skipped"`
+}
+
+// A ReelEvent is a [trace.Output].
+type ReelEvent struct {
+	At     float64 `json:"at"` // milliseconds since the run's start
+	Stream string  `json:"stream"`
+	Data   []byte  `json:"data"`
+}
+
+// ReadReel returns the output that follows a place (0 is the start), up to a
+// time or a little beyond. If that is far, it returns only the end of the way,
+// so its cost does not depend on the length of the run.
+func ReadReel(st *store.Store, runID string, place int64, until time.Duration) (Reel, error) {
+	reader, err := st.Read(runID)
+	if err != nil {
+		return Reel{}, err
+	}
+	defer reader.Close()
+	way, skipped, err := wayTo(reader, place, until)
+	if err != nil {
+		return Reel{}, err
+	}
+	reel := Reel{Events: []ReelEvent{}, Next: place, Skipped: skipped}
+	size := 0
+	add := func(batch store.OutputBatch) {
+		for _, event := range batch.Events {
+			reel.Events = append(reel.Events, ReelEvent{milliseconds(event.At), string(rune(event.Stream)), event.Data})
+		}
+		reel.Next, size = batch.Place, size+sizeOf(batch)
+	}
+	for _, batch := range way {
+		add(batch)
+	}
+	for batch, err := range reader.OutputAfter(reel.Next) {
+		passed := len(reel.Events) > 0 && reel.Events[len(reel.Events)-1].At > milliseconds(until)
+		if err != nil || passed && (skipped || size >= reelSize) {
+			return reel, err
+		}
+		add(batch)
+	}
+	reel.Last = true
+	return reel, nil
+}
+
+// wayTo returns the batches between a place and a time, or the last of them.
+func wayTo(reader *store.Reader, place int64, until time.Duration) (way []store.OutputBatch, skipped bool, err error) {
+	if until <= 0 {
+		return nil, false, nil
+	}
+	size, nearby := 0, 0
+	for batch, err := range reader.OutputBackFrom(until) {
+		if err != nil {
+			return nil, false, err
+		}
+		if batch.Place <= place {
+			break
+		}
+		if skipped = size > farthest; skipped {
+			way = way[:nearby]
+			break
+		}
+		// Most of the first batch may lie beyond the time.
+		if way = append(way, batch); size < runUp || len(way) == 2 {
+			nearby = len(way)
+		}
+		size += sizeOf(batch)
+	}
+	slices.Reverse(way)
+	return way, skipped, nil
+}
+
+func sizeOf(batch store.OutputBatch) int {
+	const perEvent = 32 // many small writes cost as much as a large one
+	size := 0
+	for _, event := range batch.Events {
+		size += len(event.Data) + perEvent
+	}
+	return size
+}
+
+// Length returns how long a run has lasted, which for one that was cut off is
+// until the last thing that it stored.
+func Length(st *store.Store, run trace.Run, calls []trace.Call) (time.Duration, error) {
+	var length time.Duration
+	if len(calls) > 0 {
+		length = calls[len(calls)-1].Started + calls[len(calls)-1].Duration
+	}
+	switch {
+	case run.Status == trace.Running:
+		return max(length, time.Since(run.Started)), nil
+	case !run.Ended.IsZero():
+		return max(length, run.Ended.Sub(run.Started)), nil
+	}
+	reader, err := st.Read(run.ID)
+	if err != nil {
+		return 0, err
+	}
+	defer reader.Close()
+	for batch, err := range reader.OutputBackFrom(math.MaxInt64) {
+		if err != nil {
+			return 0, err
+		}
+		return max(length, batch.Events[len(batch.Events)-1].At), nil
+	}
+	return length, nil
+}
+
+func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1e3 }
