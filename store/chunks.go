@@ -18,7 +18,7 @@ const (
 	plain      form = 0
 	compressed form = 1 // one zstd frame
 	sliced     form = 2 // the ids of a large chunk's slices
-	group      form = 3 // the ids of groupSize items of a list
+	group      form = 3 // the ids of groupSize items of a list, or of all that is in a tree
 	primed     form = 4 // the ids of a primer's chunks, then a zstd frame with those as its dictionary
 )
 
@@ -33,6 +33,11 @@ func newEncoder(options ...zstd.EOption) (*zstd.Encoder, error) {
 		zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true),
 		zstd.WithWindowSize(sliceSize/2), zstd.WithLowerEncoderMem(true))...)
 }
+
+const (
+	findChunkSQL   = `SELECT id FROM chunks WHERE sum = ?`
+	insertChunkSQL = `INSERT INTO chunks (sum, form, data) VALUES (?, ?, ?)`
+)
 
 // A chunkWriter stores each chunk once. It may remember ids between
 // transactions, because nothing that a live run names is ever collected.
@@ -106,14 +111,17 @@ func (w *chunkWriter) putSlices(data []byte) (ids []int64, err error) {
 	return ids, nil
 }
 
-// putGroup stores a group's ids. Its sum is the complement of their SHA-256,
-// so that no request can hold bytes which pass for a group.
-func (w *chunkWriter) putGroup(ids []int64) (int64, error) {
-	data := appendIDs(nil, ids)
-	sum := chunk.Sum(sha256.Sum256(data))
+// complement gives a group its sum, so that no request or file can hold bytes which pass for one.
+func complement(sum chunk.Sum) chunk.Sum {
 	for i := range sum {
 		sum[i] = ^sum[i]
 	}
+	return sum
+}
+
+func (w *chunkWriter) putGroup(ids []int64) (int64, error) {
+	data := appendIDs(nil, ids)
+	sum := complement(sha256.Sum256(data))
 	if id, known := w.ids[sum]; known {
 		return id, nil
 	}

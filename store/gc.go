@@ -87,7 +87,7 @@ func (s *Store) planCollection(limits Limits) (Collection, error) {
 
 // onDisk estimates from above the size of a compact store with that much in its rows.
 func onDisk(rows int64) int64 {
-	const emptyStore = 56 << 10
+	const emptyStore = 64 << 10
 	return emptyStore + rows + rows/50
 }
 

@@ -8,9 +8,9 @@ import (
 
 // A census finds out which chunks are in use, and how much room they take.
 type census struct {
-	chunks   map[int64]*countedChunk
-	lastCall int64   // the seq of the newest call that markNewCalls has seen
-	primed   []int64 // the marked chunks that have a primer
+	chunks                 map[int64]*countedChunk
+	lastCall, lastSnapshot int64   // the seq of the newest that markNew has seen
+	primed                 []int64 // the marked chunks that have a primer
 }
 
 type countedChunk struct {
@@ -23,9 +23,10 @@ type countedChunk struct {
 // Rough costs of a row apart from its blob: its index entry, and its share of
 // the room that is left over on a page.
 const (
-	maxSlack      = 2048
-	chunkOverhead = 96
-	callOverhead  = 240
+	maxSlack         = 2048
+	chunkOverhead    = 96
+	callOverhead     = 240
+	snapshotOverhead = 32
 )
 
 // takeCensus lists the chunks that exist now, none of them marked.
@@ -62,15 +63,37 @@ func (c *census) markRun(q querier, id string) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	size, _, err := c.markCalls(q, `run = (SELECT seq FROM runs WHERE id = ?)`, id)
-	return own + size, err
+	const ofRun = `run = (SELECT seq FROM runs WHERE id = ?)`
+	calls, _, err := c.markCalls(q, ofRun, id)
+	if err != nil {
+		return 0, err
+	}
+	files, _, err := c.markSnapshots(q, ofRun, id)
+	return own + calls + files, err
 }
 
-// markNewCalls marks the chunks of the calls that were added since it last ran.
-func (c *census) markNewCalls(q querier) error {
+// markNew marks the chunks of the calls and snapshots that were added since it last ran.
+func (c *census) markNew(q querier) error {
 	_, last, err := c.markCalls(q, `seq > ?`, c.lastCall)
-	c.lastCall = max(c.lastCall, last)
+	if c.lastCall = max(c.lastCall, last); err != nil {
+		return err
+	}
+	_, last, err = c.markSnapshots(q, `seq > ?`, c.lastSnapshot)
+	c.lastSnapshot = max(c.lastSnapshot, last)
 	return err
+}
+
+func (c *census) markSnapshots(q querier, condition string, arg any) (size, last int64, err error) {
+	err = eachRow(q, func(rows *sql.Rows) error {
+		var seq, tree int64
+		if err := rows.Scan(&seq, &tree); err != nil {
+			return err
+		}
+		added, err := c.mark(q, []int64{tree})
+		size, last = size+added+snapshotOverhead, max(last, seq)
+		return err
+	}, `SELECT seq, tree FROM snapshots WHERE tree IS NOT NULL AND `+condition, arg)
+	return size, last, err
 }
 
 func (c *census) markCalls(q querier, condition string, arg any) (size, lastCall int64, err error) {

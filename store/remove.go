@@ -44,6 +44,7 @@ func (s *Store) remove(ids []string) error {
 		return err
 	}
 	s.removeDeadLocks()
+	s.clearCaches()
 	if err := s.sweep(); err != nil {
 		return err
 	}
@@ -75,16 +76,16 @@ func (s *Store) removeDeadLocks() {
 	}
 }
 
-// sweep deletes the chunks that no call names. It holds the write lock for a
+// sweep deletes the chunks that no call or snapshot names. It holds the write lock for a
 // batch at a time, so that live runs go on; as those may take up an unused
-// chunk at any moment, each batch first looks at their new calls.
+// chunk at any moment, each batch first looks at what they have added.
 func (s *Store) sweep() error {
 	const batchSize = 500
 	c, err := takeCensus(s.db)
 	if err != nil {
 		return err
 	}
-	if err := c.markNewCalls(s.db); err != nil {
+	if err := c.markNew(s.db); err != nil {
 		return err
 	}
 	unused := slices.DeleteFunc(slices.Collect(maps.Keys(c.chunks)), func(id int64) bool { return c.chunks[id].used })
@@ -101,7 +102,7 @@ func (s *Store) sweep() error {
 }
 
 func (c *census) deleteUnused(tx *sql.Tx, ids []int64) error {
-	if err := c.markNewCalls(tx); err != nil {
+	if err := c.markNew(tx); err != nil {
 		return err
 	}
 	if err := c.dropPrimers(tx); err != nil {

@@ -33,6 +33,8 @@ type Writer struct {
 	totals  trace.Totals
 	chunks  chunkWriter
 
+	snapshots SnapshotWriter
+
 	turns, answers primer
 	checkpointing  sync.Mutex
 
@@ -61,6 +63,7 @@ func (s *Store) Begin(run *trace.Run) (*Writer, error) {
 	if err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
+	w.snapshots.store, w.snapshots.run = s, w.seq
 	return w, nil
 }
 
@@ -84,8 +87,8 @@ func (w *Writer) prepare() (err error) {
 		return err
 	}
 	for statement, query := range map[**sql.Stmt]string{
-		&w.findChunk:   `SELECT id FROM chunks WHERE sum = ?`,
-		&w.insertChunk: `INSERT INTO chunks (sum, form, data) VALUES (?, ?, ?)`,
+		&w.findChunk:   findChunkSQL,
+		&w.insertChunk: insertChunkSQL,
 		&w.insertCall:  insertCallSQL(),
 		&w.updateTotals: `UPDATE runs SET calls = ?, input_tokens = ?, cached_tokens = ?, output_tokens = ?,
 			known_cost = ?, priced = ?, unpriced = ? WHERE seq = ?`,

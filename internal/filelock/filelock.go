@@ -11,12 +11,17 @@ import (
 
 // Acquire waits for the lock at path, creating the file if need be. Closing
 // the result releases it.
-func Acquire(path string) (*os.File, error) {
+func Acquire(path string) (*os.File, error) { return acquire(path, unix.LOCK_EX) }
+
+// Share is like [Acquire], but keeps out only those who call that.
+func Share(path string) (*os.File, error) { return acquire(path, unix.LOCK_SH) }
+
+func acquire(path string, how int) (*os.File, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|unix.O_NOFOLLOW, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	if err := flock(file, unix.LOCK_EX); err != nil {
+	if err := flock(file, how); err != nil {
 		return nil, errors.Join(&fs.PathError{Op: "lock", Path: path, Err: err}, file.Close())
 	}
 	return file, nil

@@ -18,7 +18,7 @@ import (
 
 // HasObject reports whether the repository holds an object, or borrows it.
 func (r Repo) HasObject(id string) bool {
-	return IsID(id) && holds(filepath.Join(r.Common, "objects"), id, 0)
+	return r.Common != "" && IsID(id) && holds(filepath.Join(r.Common, "objects"), id, 0)
 }
 
 func holds(objects, id string, depth int) bool {

@@ -74,3 +74,12 @@ CREATE TABLE output (
 ) STRICT;
 
 CREATE INDEX output_by_run ON output (run);
+
+CREATE TABLE snapshots (
+  seq INTEGER PRIMARY KEY,
+  run INTEGER NOT NULL REFERENCES runs (seq) ON DELETE CASCADE,
+  moment INTEGER NOT NULL,
+  tree INTEGER
+) STRICT;
+
+CREATE INDEX snapshots_by_run ON snapshots (run);
