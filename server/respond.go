@@ -31,7 +31,7 @@ func statusOf(err error) int {
 		return http.StatusNotFound
 	case errors.Is(err, action.ErrUnconfirmed):
 		return http.StatusConflict
-	case errors.Is(err, errBadRequest), errors.Is(err, action.ErrField):
+	case errors.Is(err, errBadRequest), errors.Is(err, store.ErrBadFilter), errors.Is(err, action.ErrField):
 		return http.StatusBadRequest
 	default:
 		return http.StatusInternalServerError

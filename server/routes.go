@@ -21,13 +21,12 @@ func (s *Server) routes() http.Handler {
 	public.Handle("GET /static/", http.StripPrefix("/static", static.Handler()))
 
 	api := http.NewServeMux()
-	api.Handle("GET /api/runs", handler(s.listRuns))
-	api.Handle("GET /api/runs/{run}", handler(s.describeRun))
 	api.Handle("POST /api/actions/{name}", handler(s.startAction))
 	api.Handle("GET /api/changes", handler(s.streamChanges))
 
 	r := router{public, api}
-	r.page("/{$}", s.runListPage)
+	s.runListRoutes(r)
+	r.page("/search", s.searchPage)
 	s.runPageRoutes(r)
 	s.terminalRoutes(r)
 

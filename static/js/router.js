@@ -77,10 +77,10 @@ export class Router {
   }
 
   async #load() {
-    const path = location.pathname;
+    const { pathname: path, search } = location;
     markSection();
     try {
-      const fragment = await getFragment(`/api/fragments${path}${location.search}`);
+      const fragment = await getFragment(`/api/fragments${path}${search}`);
       const script = await scriptOf(fragment);
       if (path !== location.pathname) return;
       showNotice(null);
