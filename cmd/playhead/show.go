@@ -72,7 +72,7 @@ func showRun(st *store.Store, run trace.Run, asJSON bool) error {
 	if asJSON {
 		return printJSON(detail)
 	}
-	return printRun(run, detail.Calls)
+	return printRun(run, detail)
 }
 
 func showCall(st *store.Store, run trace.Run, o showOptions) error {
@@ -92,10 +92,14 @@ func showCall(st *store.Store, run trace.Run, o showOptions) error {
 	if err != nil {
 		return err
 	}
-	if *o.asJSON {
-		return printJSON(view.DescribeCall(steps[0].Call, steps[0].Answer))
+	call := view.DescribeCall(steps[0].Call, steps[0].Answer)
+	if call.Files, err = view.StepFiles(st, run, calls, call.N); err != nil {
+		return err
 	}
-	return printStep(steps[0])
+	if *o.asJSON {
+		return printJSON(call)
+	}
+	return printStep(steps[0], call)
 }
 
 func showBody(st *store.Store, run trace.Run, o showOptions) error {

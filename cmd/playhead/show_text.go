@@ -14,7 +14,8 @@ import (
 	"github.com/playhead/playhead/internal/view"
 )
 
-func printRun(run trace.Run, calls []view.Call) error {
+func printRun(run trace.Run, detail view.Detail) error {
+	calls := detail.Calls
 	started := run.Started.Format(time.DateTime)
 	if !run.Ended.IsZero() {
 		started += ", took " + view.Duration(run.Ended.Sub(run.Started))
@@ -24,10 +25,11 @@ func printRun(run trace.Run, calls []view.Call) error {
 		commits = cmp.Or(commits, "none") + " -> " + run.EndCommit
 	}
 	if err := printFacts([][]string{
-		{"run", run.ID}, {"name", run.Name}, {"replay of", run.Parent}, {"prompt", run.Title},
+		{"run", run.ID}, {"name", run.Name}, {string(run.Kind) + " of", run.Parent}, {"prompt", run.Title},
 		{"command", view.Command(run.Command)}, {"agent", run.Agent.Name + " " + run.Agent.Version + " " + run.Agent.Path},
 		{"folder", run.Workspace}, {"commit", commits}, {"started", started}, {"outcome", view.Outcome(run)},
 		{"total", totals(run.Totals, tape.Tally{})}, {"not recorded", hostList(run.Hosts)}, {"problem", run.Problem},
+		{"changed", pathList(detail.Changed)}, {"left out", leftOutList(detail.LeftOut)}, {"no files", run.Files.Missing},
 	}); err != nil {
 		return err
 	}
@@ -46,7 +48,41 @@ func printRun(run trace.Run, calls []view.Call) error {
 			tokens(c.InputTokens), tokens(c.OutputTokens), callCost(c), termtext.Flatten(gist(c), 160),
 		})
 	}
+	if err := printTable(rows); err != nil {
+		return err
+	}
+	return printChanges(calls)
+}
+
+func printChanges(calls []view.Call) error {
+	rows := [][]string{{"CALL", "CHANGED"}}
+	for _, c := range calls {
+		if len(c.Files) > 0 {
+			rows = append(rows, []string{strconv.Itoa(c.N), pathList(c.Files)})
+		}
+	}
+	if len(rows) == 1 {
+		return nil
+	}
+	fmt.Println()
 	return printTable(rows)
+}
+
+// pathList is one line. --call and --json give all.
+func pathList(paths []string) string {
+	const shown = 8
+	if len(paths) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(paths[:shown], ", "), len(paths)-shown)
+	}
+	return strings.Join(paths, ", ")
+}
+
+func leftOutList(files []view.LeftOut) string {
+	texts := make([]string, len(files))
+	for i, file := range files {
+		texts[i] = file.Path + " (" + file.Reason + ")"
+	}
+	return pathList(texts)
 }
 
 // printFacts leaves out the facts that have no value.
@@ -101,8 +137,7 @@ func gist(c view.Call) string {
 	return strings.Join(words, " ")
 }
 
-func printStep(step view.Step) error {
-	c := view.DescribeCall(step.Call, step.Answer)
+func printStep(step view.Step, c view.Call) error {
 	role := string(c.Role)
 	if c.Follows != nil {
 		role += fmt.Sprintf(", follows call %d", *c.Follows)
@@ -119,6 +154,12 @@ func printStep(step view.Step) error {
 		for _, block := range turn.Blocks {
 			printBlock(turn.Speaker, block)
 		}
+	}
+	if len(c.Files) > 0 {
+		fmt.Println("\nchanged:")
+	}
+	for _, path := range c.Files {
+		fmt.Println("  " + termtext.Line(path, 4096))
 	}
 	return nil
 }

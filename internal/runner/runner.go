@@ -27,6 +27,7 @@ import (
 	"github.com/playhead/playhead/internal/sandbox"
 	"github.com/playhead/playhead/internal/secret"
 	"github.com/playhead/playhead/internal/sidecar"
+	"github.com/playhead/playhead/internal/snapshot"
 	"github.com/playhead/playhead/internal/supervisor"
 	"github.com/playhead/playhead/internal/tape"
 	"github.com/playhead/playhead/internal/trace"
@@ -87,6 +88,9 @@ type run struct {
 	plan     *sandbox.Plan       // nil without a sandbox
 	box      *supervisor.Sandbox // likewise
 	withheld []string
+
+	files         *snapshot.Source // nil for a run without snapshots
+	recordedFiles bool             // they begin as the recording's, and are kept in step with it
 }
 
 // Run runs the command to its end behind a sidecar, and stores what it did. The
@@ -96,6 +100,7 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	if err := r.identify(ctx); err != nil {
 		return Result{}, err
 	}
+	r.chooseFiles()
 	var err error
 	if r.launch.Scratch, err = os.MkdirTemp("", "playhead-run-"); err != nil {
 		return Result{}, err
@@ -193,9 +198,10 @@ func (r *run) execute(road sidecar.Config) (Result, error) {
 
 	recorder := tape.NewRecorder(tape.Config{
 		Run: r.record, Writer: writer, Secrets: secrets, Prices: price.NewTable(r.Config.Prices),
-		Playback: r.playback, Block: r.Block, MaxCost: r.MaxCost,
+		Files: r.camera(secrets), Playback: r.playback, Block: r.Block, MaxCost: r.MaxCost,
 		Warn: r.control.warn, Stop: r.control.stop,
 	})
+	takeFirstSnapshot(recorder)
 	road.Source, road.Warn = recorder, r.control.warn
 	proxy := sidecar.Serve(r.listener, road)
 	exitCode, err := r.control.run(supervisor.Spec{

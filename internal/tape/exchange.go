@@ -102,6 +102,14 @@ func (x *exchange) splitRequest() {
 	}
 }
 
+// isSideCall reads the request only if it must: any but a known agent's calls are main calls.
+func (x *exchange) isSideCall() bool {
+	if x.sender.Name != "" {
+		x.readRequest()
+	}
+	return x.call.Role == trace.Side
+}
+
 // watch returns response with the exchange as its body.
 func (x *exchange) watch(response *http.Response) *http.Response {
 	x.response, x.upstream = response, response.Body

@@ -3,6 +3,7 @@ package tape
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"runtime"
@@ -14,6 +15,7 @@ import (
 	"github.com/playhead/playhead/internal/chunk"
 	"github.com/playhead/playhead/internal/match"
 	"github.com/playhead/playhead/internal/sidecar"
+	"github.com/playhead/playhead/internal/snapshot"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/store"
 )
@@ -23,6 +25,7 @@ type Playback struct {
 	recording trace.Run
 	calls     []trace.Call
 	reader    *store.Reader
+	album     *snapshot.Album
 
 	mu         sync.Mutex
 	matcher    *match.Matcher
@@ -43,7 +46,11 @@ func NewPlayback(st *store.Store, recording trace.Run, now trace.Run, rules matc
 	if err != nil {
 		return nil, err
 	}
-	p := &Playback{recording: recording, calls: calls, reader: reader, replayedAs: map[int]int{}, report: newReport(recording, calls, now)}
+	album, err := snapshot.Open(st, recording.ID)
+	if err != nil {
+		return nil, errors.Join(err, reader.Close())
+	}
+	p := &Playback{recording: recording, calls: calls, reader: reader, album: album, replayedAs: map[int]int{}, report: newReport(recording, calls, now)}
 	p.matcher = match.NewMatcher(rules, calls, func(n int) (chunk.Body, error) {
 		request, err := reader.Request(n)
 		return request.Body, err
@@ -72,7 +79,7 @@ func (p *Playback) Close() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.closed = true
-	return p.reader.Close()
+	return errors.Join(p.reader.Close(), p.album.Close())
 }
 
 // Offline reports whether answers come from the recording. They never do from a nil Playback.

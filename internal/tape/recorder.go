@@ -31,6 +31,7 @@ type Config struct {
 	Writer  *store.Writer
 	Secrets *secret.Set
 	Prices  *price.Table
+	Files   Files
 
 	Playback *Playback // nil for live answers
 	Block    bool      // refuse connections that would go unrecorded
@@ -47,6 +48,7 @@ type Recorder struct {
 	splitter *chunk.Splitter
 	scribe   *scribe
 	output   *outputTape
+	film     *film
 
 	injections match.Rules
 	lineage    *match.Lineage // the scribe's
@@ -68,6 +70,7 @@ func NewRecorder(config Config) *Recorder {
 		injections: agent.Injections(),
 	}
 	r.lineage = match.NewLineage(r.injections)
+	r.film = &film{Files: config.Files, writer: config.Writer, failed: r.filesFailed}
 	r.output = newOutputTape(r.scribe, config.Secrets, config.Run.Started)
 	return r
 }
@@ -89,7 +92,15 @@ func (r *Recorder) Answer(request *sidecar.Request) (*http.Response, error) {
 	if refusal := r.admitCall(x, endpoint.Generates); refusal != nil {
 		return refusal, nil
 	}
+	awaitFiles := func() {}
+	if !x.isSideCall() {
+		awaitFiles = r.film.shoot(x.call.N)
+	}
 	response, err := r.fetch(x)
+	awaitFiles()
+	if x.call.Source == trace.Recorded {
+		r.keepInStep(x.call)
+	}
 	if err != nil {
 		x.finish(trace.Broken)
 		return nil, err
@@ -186,6 +197,9 @@ func (r *Recorder) Output(stream trace.Stream, data []byte) { r.output.add(strea
 func (r *Recorder) Finish(exitCode int, endCommit string) (trace.Run, Tally) {
 	r.output.close()
 	failure := r.scribe.close()
+	if r.film.finish() && r.config.Playback != nil {
+		r.config.Playback.compareFiles(r.film.first, r.film.latest)
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	run := r.masked(r.run)

@@ -80,6 +80,13 @@ func (r *report) unreadable(call trace.Call, err error) string {
 	return finding
 }
 
+// drift takes in a difference that was overcome.
+func (r *report) drift(finding string) {
+	if r.add(finding, false); r.verdict == trace.Identical {
+		r.verdict = trace.Drifted
+	}
+}
+
 func (r *report) add(finding string, grave bool) {
 	if grave {
 		r.verdict, r.grave = trace.Diverged, append(r.grave, finding)

@@ -53,6 +53,7 @@ type Run struct {
 type Detail struct {
 	Run
 	Calls []Call `json:"calls"`
+	Files
 }
 
 // A Call is one call, with what its answer said.
@@ -146,7 +147,7 @@ func Describe(st *store.Store, run trace.Run) (Detail, error) {
 		}
 		detail.Calls[i] = DescribeCall(call, answer)
 	}
-	return detail, nil
+	return detail, detail.addFiles(st, run, calls)
 }
 
 // DescribeCall returns the JSON of one call.

@@ -1,0 +1,39 @@
+package runner
+
+import (
+	"os"
+	"time"
+
+	"github.com/playhead/playhead/internal/secret"
+	"github.com/playhead/playhead/internal/snapshot"
+	"github.com/playhead/playhead/internal/tape"
+)
+
+// chooseFiles says what the run's snapshots are of, in r.files and in its record.
+func (r *run) chooseFiles() {
+	source, err := snapshot.SourceAt(r.Dir, r.launch.Own)
+	if err != nil {
+		r.record.Files.Missing = err.Error()
+		return
+	}
+	r.record.Files.Root, r.files = source.Dir, &source
+}
+
+func (r *run) camera(secrets *secret.Set) tape.Files {
+	if r.files == nil {
+		return tape.Files{}
+	}
+	source := *r.files
+	source.HoldsSecret, source.Outputs = secrets.In, []*os.File{os.Stdout, os.Stderr}
+	return tape.Files{Camera: snapshot.NewCamera(r.Store, source), Recorded: r.recordedFiles}
+}
+
+// takeFirstSnapshot keeps the person informed, as nothing else is on the screen yet.
+func takeFirstSnapshot(recorder *tape.Recorder) {
+	slow := time.AfterFunc(2*time.Second, func() { sayNow("reading the project's files; later runs read only what has changed") })
+	missing := recorder.Start()
+	slow.Stop()
+	if missing != "" {
+		sayNow("recording without files, since " + missing)
+	}
+}
