@@ -37,6 +37,7 @@ type Agent struct {
 	wire         func(*Launch) error
 	files        func(*Launch) Files
 	keys         func(*Launch) []string // nil for those of every provider
+	login        func(Past) string
 	role         func(http.Header, match.Request) trace.Role
 	housekeeping func(request *sidecar.Request, signed bool) bool
 }

@@ -44,6 +44,7 @@ func claude() Agent {
 		wire:         wireClaude,
 		files:        claudeFiles,
 		keys:         claudeKeys,
+		login:        claudeLogin,
 		role:         claudeRole,
 		housekeeping: claudeHousekeeping,
 	}
@@ -59,6 +60,8 @@ func claudeFiles(l *Launch) Files {
 	}
 	return Files{
 		Folders: []string{home},
+		Login:   filepath.Join(home, ".credentials.json"),
+		Moves:   []string{"CLAUDE_CONFIG_DIR"},
 		Copies:  under(l.folder("CLAUDE_CONFIG_DIR"), ".claude.json"), // has its MCP servers
 		Private: under(home, private...),
 		Hooks:   slices.Concat(under(home, hooks...), under(home, "plugins", "local", "*.sh"), under(".claude", hooks...), []string{".mcp.json"}),

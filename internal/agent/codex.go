@@ -41,6 +41,7 @@ func codex() Agent {
 		wire:         wireCodex,
 		files:        codexFiles,
 		keys:         func(*Launch) []string { return keysOf("openai", "azure") },
+		login:        codexLogin,
 		role:         codexRole,
 		housekeeping: codexHousekeeping,
 	}
@@ -51,6 +52,8 @@ func codexFiles(l *Launch) Files {
 	hooks := []string{"config.toml", "hooks.json", "hooks", "rules"}
 	return Files{
 		Folders: []string{home},
+		Login:   filepath.Join(home, "auth.json"),
+		Moves:   []string{"CODEX_HOME"},
 		Copies:  under(home, "config.toml"), // it does not start in a folder until it has saved its trust there
 		Private: under(home, "tmp", "shell_snapshots", "app-server-control", "app-server-daemon"),
 		Hooks:   slices.Concat(under(home, hooks...), under(home, "*.config.toml", ".env", "plugins", "packages"), under(".codex", hooks...)),

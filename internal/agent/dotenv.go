@@ -8,16 +8,19 @@ import (
 	"github.com/playhead/playhead/internal/project"
 )
 
-// dotenvSets reports whether a .env file of the project's sets a variable.
-func (l *Launch) dotenvSets(variable string) bool {
-	for _, dir := range []string{l.Dir, project.Root(l.Dir)} {
+// Dotenv returns what the .env files of the project around dir set.
+func Dotenv(dir string) environ.Env {
+	env := environ.Env{}
+	for _, dir := range []string{project.Root(dir), dir} {
 		for _, name := range []string{".env", ".env.local", ".gemini/.env"} {
-			if readDotenv(filepath.Join(dir, name))[variable] != "" {
-				return true
+			for variable, value := range readDotenv(filepath.Join(dir, name)) {
+				if value != "" {
+					env[variable] = value
+				}
 			}
 		}
 	}
-	return false
+	return env
 }
 
 // readDotenv reads the one-word values of a .env file, which is enough for URLs.

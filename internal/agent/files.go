@@ -15,6 +15,8 @@ type Files struct {
 	Copies  []string // it rewrites these, and they name programs too
 	Private []string // other sessions run what is in these, and it needs none of theirs
 	Read    []string
+	Login   string   // the file in one of Folders that holds its credentials
+	Moves   []string // the variables that put those somewhere else than in home
 	// Hooks are the settings from which it runs programs unasked. A relative one
 	// is in a project.
 	Hooks []string

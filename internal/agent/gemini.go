@@ -32,6 +32,7 @@ func gemini() Agent {
 		wire:     wireGemini,
 		files:    geminiFiles,
 		keys:     func(*Launch) []string { return keysOf("google", "vertex") },
+		login:    geminiLogin,
 		role:     geminiRole,
 		// It cannot start without the answer to :loadCodeAssist, so that is recorded.
 		housekeeping: func(request *sidecar.Request, _ bool) bool {
@@ -45,6 +46,8 @@ func geminiFiles(l *Launch) Files {
 	hooks := []string{"settings.json", "hooks", "extensions", "commands", "policies", ".env"}
 	return Files{
 		Folders: []string{home},
+		Login:   filepath.Join(home, "oauth_creds.json"),
+		Moves:   []string{"GEMINI_CLI_HOME"},
 		Private: under(home, "tmp/bin"),
 		Hooks:   slices.Concat(under(home, hooks...), under(home, "trustedFolders.json", "trusted_hooks.json"), under(".gemini", hooks...)),
 	}

@@ -31,6 +31,7 @@ func opencode() Agent {
 		injected: []string{tagged("system-reminder")},
 		wire:     wireOpencode,
 		files:    opencodeState,
+		login:    opencodeLogin,
 		role:     opencodeRole,
 	}
 }
@@ -43,6 +44,8 @@ func opencodeState(l *Launch) Files {
 	hooks := []string{"opencode.json", "opencode.jsonc", "plugin", "plugins", "tool", "tools", "command", "commands"}
 	return Files{
 		Folders: []string{data, filepath.Join(l.folder("XDG_STATE_HOME", ".local", "state"), "opencode")},
+		Login:   filepath.Join(data, "auth.json"),
+		Moves:   []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"},
 		Private: []string{config},
 		Read:    append(under(config, "*"), l.Own["OPENCODE_CONFIG"], l.Own["OPENCODE_CONFIG_DIR"]),
 		Hooks:   slices.Concat(under(config, hooks...), under(data, "bin"), under(".opencode", hooks...), hooks[:2]),

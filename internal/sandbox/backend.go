@@ -11,6 +11,8 @@ type Backend struct {
 	Name string
 	// OwnNetwork says that the sandbox has a loopback of its own.
 	OwnNetwork bool
+	// Mounts says that it can show a folder at another path, or through an overlay.
+	Mounts bool
 	// OnRequest says that it is too weak to fall back on unasked.
 	OnRequest bool
 

@@ -17,7 +17,7 @@ import (
 // may not: bwrap can be setuid, or have an AppArmor profile of its own.
 func bubblewrap() Backend {
 	return Backend{
-		Name: "bubblewrap", OwnNetwork: true,
+		Name: "bubblewrap", OwnNetwork: true, Mounts: true,
 		Launch: launchInBubblewrap, Enter: checkBubblewrap, Restrict: restrictInBubblewrap,
 		Lacks: bubblewrapLacks, Cure: bubblewrapCure,
 	}
@@ -128,7 +128,7 @@ func (l *bubblewrapLine) disarmRoot() error {
 }
 
 func (l *bubblewrapLine) addRule(rule Rule, inHostFolder bool) error {
-	if _, err := os.Lstat(rule.Path); err != nil && rule.Access == Hide {
+	if _, err := os.Lstat(rule.source()); err != nil && rule.Access == Hide {
 		return nil // it has gone, and bwrap would make a placeholder
 	}
 	switch {
@@ -144,6 +144,8 @@ func (l *bubblewrapLine) addRule(rule Rule, inHostFolder bool) error {
 		return l.addText("0600", "--bind-data", rule)
 	case rule.Access == Copy: // no mount, so that it can be saved by renaming
 		return l.addText("0600", "--file", rule)
+	case rule.Access == Overlay: // on disk, its end would wait for all pending writes
+		l.add("--overlay-src", rule.source(), "--tmp-overlay", rule.Path)
 	case rule.Access.writesHost():
 		return l.addBind("--bind-fd", rule)
 	default:
@@ -154,7 +156,7 @@ func (l *bubblewrapLine) addRule(rule Rule, inHostFolder bool) error {
 
 // addBind passes a descriptor, since bwrap would follow a link in a path.
 func (l *bubblewrapLine) addBind(option string, rule Rule) error {
-	source, err := openExactly(unix.AT_FDCWD, rule.Path)
+	source, err := openExactly(unix.AT_FDCWD, rule.source())
 	if err == nil {
 		l.add(option, l.pass(os.NewFile(uintptr(source), rule.Path)), rule.Path)
 	}

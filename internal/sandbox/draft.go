@@ -23,6 +23,7 @@ type draft struct {
 	// shared holds the folders that the agent can write, as it could in its last run.
 	shared   []string
 	included map[string]bool // by checkout and file, the git settings that have been read
+	mounts   []Rule          // the stage's, by their real paths
 }
 
 func (d *draft) note(format string, args ...any) {
@@ -32,7 +33,9 @@ func (d *draft) note(format string, args ...any) {
 func (d *draft) lstat(path string) fs.FileInfo {
 	info, known := d.seen[path]
 	if !known {
-		info, _ = os.Lstat(path)
+		if info, _ = os.Lstat(d.source(path)); info == nil && d.leadsToMount(path) {
+			info, _ = os.Lstat("/") // a folder that is there only inside
+		}
 		d.seen[path] = info
 	}
 	return info
@@ -66,7 +69,7 @@ func (d *draft) follow(path string) route {
 			r.path = next
 			continue
 		}
-		target, _ := os.Readlink(next)
+		target, _ := os.Readlink(d.source(next))
 		r.links = append(r.links, Rule{Path: next, Access: Link, Text: target})
 		if rest = append(strings.Split(target, "/"), rest...); filepath.IsAbs(target) {
 			r.path = "/"
@@ -87,6 +90,9 @@ func (d *draft) mayBePlanted(r route) bool {
 
 func (d *draft) add(rule Rule) {
 	if rule.Access > d.rules[rule.Path].Access {
+		if source := d.source(rule.Path); rule.Source == "" && source != rule.Path {
+			rule.Source = source
+		}
 		d.rules[rule.Path] = rule
 	}
 }
@@ -104,7 +110,11 @@ func (d *draft) allow(path string, access Access) (allowed bool) {
 		return false
 	}
 	d.addLinks(r)
-	d.add(Rule{Path: r.path, Access: access, Folder: r.info.IsDir()})
+	if access == Write && d.Stage != nil && path != d.Scratch {
+		d.add(d.unkept(r))
+	} else {
+		d.add(Rule{Path: r.path, Access: access, Folder: r.info.IsDir()})
+	}
 	if access == Write {
 		d.shared = append(d.shared, r.path)
 	}
@@ -136,6 +146,9 @@ func (d *draft) copy(path string) {
 // cover keeps a path from being written, and never makes it visible. A mount
 // can cover neither a name that is absent nor a link, so those are watched.
 func (d *draft) cover(path string) {
+	if d.Stage != nil {
+		return // nothing that is written lasts
+	}
 	r := d.follow(path)
 	for _, link := range r.links {
 		if d.writable(link.Path) {
@@ -154,7 +167,7 @@ func (d *draft) cover(path string) {
 
 // pinParents keeps a covered file from being moved away with its folder.
 func (d *draft) pinParents(path string) {
-	for dir := filepath.Dir(path); dir != "/"; dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(path); dir != "/" && d.Stage == nil; dir = filepath.Dir(dir) {
 		if d.writable(dir) {
 			d.add(Rule{Path: dir, Access: Pin, Folder: true})
 		}
@@ -172,20 +185,23 @@ func (d *draft) hide(path string) {
 
 func (d *draft) visible(path string) bool { return d.rules.governing(path).Access.showsHost() }
 
-func (d *draft) writable(path string) bool { return d.rules.governing(path).Access.writesHost() }
+func (d *draft) writable(path string) bool {
+	access := d.rules.governing(path).Access
+	return access.writesHost() || access == Overlay
+}
 
 // finish lists the rules, without those that would change nothing, and the
 // pins that would open a folder which has been covered since.
 func (d *draft) finish() *Plan {
 	for _, path := range slices.Sorted(maps.Keys(d.rules)) {
 		rule, above := d.rules[path], d.rules.governing(filepath.Dir(path)).Access
-		readOnly := above == Read || above == Cover
+		readOnly := (above == Read || above == Cover) && rule.Source == ""
 		if above == Hide || rule.Access == Link && above.showsHost() || readOnly && (rule.Access == Read || rule.Access == Pin) {
 			delete(d.rules, path)
 			continue
 		}
 		d.plan.Rules = append(d.plan.Rules, rule)
-		if above.writesHost() {
+		if above.writesHost() && d.Stage == nil {
 			d.plan.watch.addMount(rule, d.lstat(path))
 		}
 	}

@@ -20,6 +20,14 @@ func (d *draft) writeGitSettings(personal gitdir.Config, masked, checkouts []str
 		ignored = append(ignored, smallfile.Read(ignoreFile))
 	}
 	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?").Replace
+	if d.Stage != nil && d.AsOutside {
+		masked = nil // `git status` showed them then
+	} else if d.Stage != nil {
+		masked, checkouts = nil, []string{d.workspace}
+		for _, name := range d.plan.Masked {
+			masked = append(masked, from(d.workspace, name))
+		}
+	}
 	for _, path := range masked {
 		ignored = append(ignored, escape(strings.TrimPrefix(path, checkoutOf(path, checkouts))))
 	}

@@ -75,7 +75,8 @@ func landlockLacks(plan *Plan) []string {
 }
 
 func isInWritable(plan *Plan, path string) bool {
-	return slices.ContainsFunc(plan.Rules, func(rule Rule) bool { return rule.Access == Write && Within(path, rule.Path) })
+	return slices.ContainsFunc(plan.Rules, func(rule Rule) bool { return rule.Access == Write && Within(path, rule.Path) }) ||
+		slices.ContainsFunc(plan.shared, func(folder string) bool { return Within(path, folder) })
 }
 
 func restrictWithLandlock(plan *Plan) error {

@@ -17,7 +17,7 @@ func (d *draft) explainLinks(virtualEnvs []string) error {
 	}
 	for _, dir := range filepath.SplitList(d.Env["PATH"]) {
 		if r := d.follow(dir); filepath.IsAbs(dir) && (d.isShared(r.path) || d.mayBePlanted(r)) {
-			entries, _ := os.ReadDir(r.path)
+			entries, _ := os.ReadDir(d.source(r.path))
 			for _, entry := range entries {
 				if entry.Type()&fs.ModeSymlink != 0 || d.mayBePlanted(r) {
 					programs = append(programs, filepath.Join(dir, entry.Name()))

@@ -30,6 +30,10 @@ func (d *draft) provideListed(path string) error {
 			"if the link is yours, list the place that it leads to: " + r.path,
 		}
 	}
+	if d.Stage != nil {
+		d.private(path)
+		return nil
+	}
 	if err := os.MkdirAll(r.path, 0o777); err != nil {
 		return &RefusalError{fmt.Sprintf("[sandbox] write lists %s, which is absent: %v", path, err), "make it, or take it off the list"}
 	}
@@ -46,7 +50,7 @@ func (d *draft) allowList(key string, listed []string, access Access) (paths []s
 			cause = "it is a place for credentials or playhead's own files, which stay hidden whatever is listed"
 		case d.allow(path, access):
 			paths = append(paths, r.path)
-		case d.writable(r.path), r.info != nil && access == Read && d.visible(r.path): // the agent has it anyway
+		case d.writable(r.path), d.rules[r.path].Access == Private && access == Write, r.info != nil && access == Read && d.visible(r.path): // the agent has it anyway
 		case r.info == nil:
 			cause = "it does not exist"
 		case r.path == "/":

@@ -13,7 +13,7 @@ import (
 // memory or disk.
 func namespaces() Backend {
 	return Backend{
-		Name: "namespaces", OwnNetwork: true,
+		Name: "namespaces", OwnNetwork: true, Mounts: true,
 		Launch: launchInNamespaces, Enter: enterNamespaces, Restrict: dropPrivilege, Cure: namespaceCure,
 	}
 }
@@ -35,7 +35,7 @@ func launchInNamespaces(_ *Plan, command *Command) error {
 func enterNamespaces(plan *Plan) error {
 	// Read while the host's files are still in sight.
 	rules := withAccounts(plan)
-	root, err := buildRoot(rules)
+	root, err := buildRoot(rules, plan.Layers)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 )
@@ -35,8 +36,12 @@ type Plan struct {
 	Connect, Listen []int
 	// NoNesting denies the agent a sandbox of its own, from which it could replace a [Cover].
 	NoNesting bool
+	// Layers is the folder that takes the changes to each [Overlay].
+	Layers string
 
-	watch watch // stays on the host
+	// These stay on the host.
+	watch  watch
+	shared []string // what earlier runs could write, if no rule says so
 }
 
 // A Rule says what the agent finds at a path, and below it.
@@ -46,7 +51,13 @@ type Rule struct {
 	Folder bool
 	// Text is the target of a Link, or the content of a Copy.
 	Text string
+	// Source is the host's path, if that is not Path.
+	Source string
+	// Expendable says that an empty folder serves better than a read-only one, where there is no [Overlay].
+	Expendable bool
 }
+
+func (r Rule) source() string { return cmp.Or(r.Source, r.Path) }
 
 // A ruleSet holds rules by their paths.
 type ruleSet map[string]Rule
@@ -79,12 +90,13 @@ const (
 	Read                      // the host's, read-only
 	Pin                       // as Write, in a Write folder: it leads to a Cover, so must not be renamed
 	Write                     // the host's, writable
+	Overlay                   // a folder of the host's whose changes end with the run
 	Copy                      // a writable file whose changes end with the run
 	Cover                     // as Read, in a Write folder; see [Plan.Changed] for its limit
 	Hide                      // empty and read-only, in a folder of the host's
 )
 
-func (a Access) showsHost() bool { return a == Read || a == Cover || a.writesHost() }
+func (a Access) showsHost() bool { return a == Read || a == Cover || a == Overlay || a.writesHost() }
 
 func (a Access) writesHost() bool { return a == Write || a == Pin }
 

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -24,6 +25,11 @@ type Policy struct {
 	Secret      []string // never reachable, besides the person's credentials
 
 	NoNesting bool
+
+	Stage *Stage   // nil if the agent works on the checkout itself
+	Named []string // what the command names, and may be outside the workspace
+	// AsOutside says that the run repeats one which had no sandbox, and is to notice this one as little as it can.
+	AsOutside bool
 
 	State State
 	// Hooks are the settings from which any agent would later run something
@@ -49,27 +55,11 @@ func Prepare(policy Policy) (*Plan, error) {
 	if !filepath.IsAbs(policy.Env["HOME"]) {
 		return nil, &RefusalError{"HOME is not set to a folder", "set it, so that the sandbox knows what to keep out"}
 	}
-	dir := d.follow(policy.Dir)
-	d.plan = &Plan{Dir: dir.path, Home: d.follow(policy.Env["HOME"]).path, Env: map[string]string{}, NoNesting: policy.NoNesting}
+	d.plan = &Plan{Home: d.follow(policy.Env["HOME"]).path, Env: map[string]string{}, NoNesting: policy.NoNesting}
 	d.plan.watch = watch{covered: map[string]stamp{}, known: map[string]bool{}, hooks: projectHooksOf(policy.Hooks)}
-	d.addLinks(dir)
-	workspace := d.findWorkspace()
-	d.workspace = workspace
-	if d.isTooWide(workspace) {
-		return nil, &RefusalError{workspace + " holds too much to be a workspace", "start in a project's folder"}
+	if err := d.allowWorkspace(); err != nil {
+		return nil, err
 	}
-
-	if owner, known := ownerOf(d.lstat(workspace)); known && owner != 0 && os.Geteuid() == 0 {
-		d.note("%s belongs to another user, and in the sandbox root has no power over it: run as user %d", workspace, owner)
-	}
-
-	d.allowSystem()
-	d.allow(workspace, Write)
-	for _, path := range policy.Write {
-		d.shared = append(d.shared, d.follow(path).path)
-	}
-	d.allow(policy.Scratch, Write)
-	d.allowRepository()
 	if err := d.allowState(); err != nil {
 		return nil, err
 	}
@@ -79,6 +69,7 @@ func Prepare(policy Policy) (*Plan, error) {
 		return nil, err
 	}
 	bins := d.allowToolchains()
+	listed = append(listed, d.allowNamed()...)
 	d.provideWorkingFolders()
 	d.carryGoSettings()
 
@@ -86,7 +77,7 @@ func Prepare(policy Policy) (*Plan, error) {
 	if err := d.explainLinks(found.virtualEnvs); err != nil {
 		return nil, err
 	}
-	personal, personalFiles := gitdir.At(workspace).Personal(d.Env)
+	personal, personalFiles := gitdir.At(cmp.Or(d.checkout(), d.plan.Dir)).Personal(d.Env)
 	for _, path := range personalFiles {
 		d.cover(path)
 	}
@@ -95,13 +86,55 @@ func Prepare(policy Policy) (*Plan, error) {
 	masked := d.maskEnvFiles(found)
 	d.hideSockets(found.sockets)
 	d.hideSecrets(found.stores)
-	if !d.writable(d.plan.Dir) {
+	if d.Stage != nil {
+		d.finishStage()
+	} else if !d.writable(d.plan.Dir) {
 		return nil, &RefusalError{d.plan.Dir + " is a folder that no agent may write", "start in a project's folder"}
 	}
 	if err := d.writeGitSettings(personal, masked, found.repositories); err != nil {
 		return nil, err
 	}
 	return d.finish(), nil
+}
+
+// allowWorkspace adds the system, and the folders that the agent works in.
+func (d *draft) allowWorkspace() error {
+	if d.Stage != nil {
+		if err := d.mountStage(); err != nil {
+			return err
+		}
+	}
+	dir := d.follow(d.Dir)
+	d.plan.Dir = dir.path
+	d.addLinks(dir)
+	d.allowSystem()
+	if d.Stage == nil {
+		if d.workspace = d.findWorkspace(); d.isTooWide(d.workspace) {
+			return &RefusalError{d.workspace + " holds too much to be a workspace", "start in a project's folder"}
+		}
+		if owner, known := ownerOf(d.lstat(d.workspace)); known && owner != 0 && os.Geteuid() == 0 {
+			d.note("%s belongs to another user, and in the sandbox root has no power over it: run as user %d", d.workspace, owner)
+		}
+		d.allow(d.workspace, Write)
+	}
+	for _, path := range d.Write {
+		d.shared = append(d.shared, d.follow(path).path)
+	}
+	d.allow(d.Scratch, Write)
+	if d.Stage == nil {
+		d.allowRepository()
+	} else if !d.visible(dir.path) {
+		d.private(dir.path)
+	}
+	return nil
+}
+
+// checkout returns the person's own workspace, if they have one.
+func (d *draft) checkout() string {
+	if d.Stage != nil {
+		return d.Stage.Checkout
+	}
+	return d.workspace
 }
 
 // findWorkspace returns the checkout around the starting folder, since git needs
@@ -149,7 +182,7 @@ func (d *draft) provideWorkingFolders() {
 	if path := d.Env["TMPDIR"]; !d.writable(d.follow(path).path) {
 		d.private(path)
 	}
-	for _, variable := range []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"} {
+	for _, variable := range []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"} {
 		if path := d.Env[variable]; !d.visible(d.follow(path).path) {
 			d.private(path)
 		}
@@ -170,7 +203,7 @@ func (d *draft) allowState() error {
 	}
 	for _, folder := range d.State.Private {
 		// A mount needs something to cover.
-		if r := d.follow(folder); r.info == nil && d.writable(r.path) && !d.mayBePlanted(r) && os.MkdirAll(r.path, 0o700) == nil {
+		if r := d.follow(folder); d.Stage == nil && r.info == nil && d.writable(r.path) && !d.mayBePlanted(r) && os.MkdirAll(r.path, 0o700) == nil {
 			clear(d.seen)
 		}
 		d.private(folder)

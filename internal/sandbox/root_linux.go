@@ -31,11 +31,11 @@ type root struct {
 
 // buildRoot makes the rules this process's whole file system. It pivots, since
 // under chroot the agent could not start a sandbox of its own.
-func buildRoot(rules []Rule) (*root, error) {
+func buildRoot(rules []Rule, layers string) (*root, error) {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return nil, fmt.Errorf("make the mounts private: %w", err)
 	}
-	trees, failures := cloneSources(rules)
+	trees, failures := cloneSources(rules, layers)
 	r := &root{own: map[string]bool{"/": true}}
 	if err := r.create(); err != nil {
 		return nil, fmt.Errorf("make the new root: %w", err)
@@ -64,11 +64,13 @@ func buildRoot(rules []Rule) (*root, error) {
 	return r, nil
 }
 
-func cloneSources(rules []Rule) (trees []int, failures []error) {
+func cloneSources(rules []Rule, layers string) (trees []int, failures []error) {
 	trees, failures = make([]int, len(rules)), make([]error, len(rules))
 	for i, rule := range rules {
-		if rule.Access.showsHost() {
-			trees[i], failures[i] = cloneTree(unix.AT_FDCWD, rule.Path, !rule.Access.writesHost())
+		if rule.Access == Overlay {
+			trees[i], failures[i] = newOverlay(rule.source(), layers)
+		} else if rule.Access.showsHost() {
+			trees[i], failures[i] = cloneTree(unix.AT_FDCWD, rule.source(), !rule.Access.writesHost())
 		}
 	}
 	return trees, failures
@@ -80,7 +82,7 @@ func (r *root) makeDo(rule Rule, err error) bool {
 	switch {
 	case rule.Access == Hide && errors.Is(err, unix.ENOENT):
 		return true // gone since the plan was made
-	case rule.Access == Write || !errors.Is(err, unix.EACCES):
+	case rule.Access == Write || rule.Access == Overlay || !errors.Is(err, unix.EACCES):
 		return false
 	}
 	// Root made the plan, and saw into a folder that is closed to us. Its owner

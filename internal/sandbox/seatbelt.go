@@ -91,7 +91,7 @@ func newProfile(plan *Plan, supervisor string) *profile {
 			for dir := filepath.Dir(rule.Path); rules.governing(filepath.Dir(dir)).Access.writesHost(); dir = filepath.Dir(dir) {
 				p.addPath("deny file-write-unlink", "literal", dir)
 			}
-		case Private, Link: // there are no mounts, so the host's stays as the rules above have it
+		case Private, Link, Overlay: // there are no mounts, so the host's stays as the rules above have it
 		}
 	}
 	// Unlike a mount, a rule can cover a name that is absent.

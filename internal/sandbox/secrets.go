@@ -35,7 +35,11 @@ func (d *draft) isSecret(path string) bool {
 // hideSecrets hides credentials, whatever else is allowed. One that is first
 // made during the run, in a folder that was listed, is visible.
 func (d *draft) hideSecrets(stores []string) {
-	for _, path := range append(d.secrets(), stores...) {
+	paths := append(d.secrets(), stores...)
+	for _, path := range d.secrets() {
+		paths = append(paths, d.aliases(path)...)
+	}
+	for _, path := range paths {
 		d.cover(path) // pins it, or watches for it
 		d.hide(path)
 	}

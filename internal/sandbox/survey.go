@@ -39,13 +39,18 @@ type area struct {
 // survey searches the workspace, the listed folders and those of programs.
 func (d *draft) survey(listed, bins []string) findings {
 	w := &d.plan.watch
-	w.areas = []area{{d.workspace, math.MaxInt}}
-	found := search(w.areas, w.hooks)
+	var found findings
+	if d.Stage != nil {
+		found = d.surveyStage()
+	} else {
+		w.areas = []area{{d.workspace, math.MaxInt}}
+		found = search(w.areas, w.hooks)
+	}
 	var others []area
 	for _, path := range listed {
 		if d.follow(path).info.IsDir() && !Within(path, d.workspace) {
 			others = append(others, area{path, listedDepth})
-			if d.writable(path) {
+			if d.writable(path) && d.Stage == nil {
 				w.areas = append(w.areas, area{path, listedDepth})
 			}
 		}
