@@ -24,6 +24,9 @@ func (x *exchange) store(write writeFunc) {
 	} else {
 		response.Body = r.config.Secrets.Mask(response.Body) // this run may know more keys than that one did
 		call.Cost = new(0.0)                                 // the rest is inherited from the recording
+		if r.config.Playback.forks() && x.read.Format != nil && call.Match != trace.Miss {
+			r.lineage.Add(new(call), x.read, x.read.Format.Answer(response.Body)) // for the live calls that follow it
+		}
 	}
 	if run, changed := r.count(call, x); changed {
 		write(func(w *store.Writer) error { return w.Update(run) })
@@ -50,7 +53,7 @@ func (x *exchange) interpret(call *trace.Call, response *chunk.Response) {
 // cost goes by the answer's model, else the request's. On Bedrock it is the
 // other way round, as only the request names the region, which has its price.
 func (x *exchange) cost(call trace.Call) *float64 {
-	models := []string{call.Model, x.read.Head.Model}
+	models := []string{call.Model, cmp.Or(x.sentModel, x.read.Head.Model)}
 	if call.Provider == "bedrock" {
 		slices.Reverse(models)
 	}

@@ -30,6 +30,9 @@ type exchange struct {
 
 	readRequest func() // runs splitRequest once
 	read        match.Request
+	awaitFiles  func() // until the call's snapshot has been taken
+	sentModel   string // the one that a fork put in place of the request's
+	edited      bool   // an edit begins at this call
 
 	response         *http.Response
 	upstream         io.ReadCloser
@@ -40,7 +43,7 @@ type exchange struct {
 
 func (r *Recorder) newExchange(request *sidecar.Request) *exchange {
 	secrets := r.config.Secrets
-	x := &exchange{recorder: r, request: request, arrived: time.Now()}
+	x := &exchange{recorder: r, request: request, arrived: time.Now(), awaitFiles: func() {}}
 	x.readRequest = sync.OnceFunc(x.splitRequest)
 	x.sender = agent.ByUserAgent(request.Header)
 	secrets.LearnURL(request.URL)

@@ -20,13 +20,17 @@ func (r *Recorder) keepInStep(call trace.Call) {
 		return
 	}
 	differed, err := r.film.putRight(p.album, call.N, call.Matched, func() bool { return p.inStep(call.Matched) })
+	p.noteFiles(call.N, differed, err)
+}
+
+func (p *Playback) noteFiles(n int, differed []string, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(differed) > 0 {
-		p.report.drift(fmt.Sprintf("at call %d the files differed from the recording's, and were put right: %s", call.N, enumerate("file", differed)))
+		p.report.drift(fmt.Sprintf("at call %d the files differed from the recording's, and were put right: %s", n, enumerate("file", differed)))
 	}
 	if err != nil {
-		p.report.drift(fmt.Sprintf("at call %d the files could not be made those of the recording: %v", call.N, err))
+		p.report.drift(fmt.Sprintf("at call %d the files could not be made those of the recording: %v", n, err))
 	}
 }
 

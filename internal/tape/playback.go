@@ -26,6 +26,7 @@ type Playback struct {
 	calls     []trace.Call
 	reader    *store.Reader
 	album     *snapshot.Album
+	fork      *forking // nil in a replay
 
 	mu         sync.Mutex
 	matcher    *match.Matcher
@@ -34,8 +35,9 @@ type Playback struct {
 	closed     bool
 }
 
-// NewPlayback prepares a recording to be replayed by the run now.
-func NewPlayback(st *store.Store, recording trace.Run, now trace.Run, rules match.Rules, _ *Fork) (*Playback, error) {
+// NewPlayback prepares a recording to be replayed by the run now, up to
+// the fork if there is one.
+func NewPlayback(st *store.Store, recording trace.Run, now trace.Run, rules match.Rules, fork *Fork) (*Playback, error) {
 	calls, err := st.Calls(recording.ID)
 	if err != nil {
 		return nil, err
@@ -51,6 +53,9 @@ func NewPlayback(st *store.Store, recording trace.Run, now trace.Run, rules matc
 		return nil, errors.Join(err, reader.Close())
 	}
 	p := &Playback{recording: recording, calls: calls, reader: reader, album: album, replayedAs: map[int]int{}, report: newReport(recording, calls, now)}
+	if fork != nil {
+		p.fork = &forking{Fork: *fork}
+	}
 	p.matcher = match.NewMatcher(rules, calls, func(n int) (chunk.Body, error) {
 		request, err := reader.Request(n)
 		return request.Body, err
@@ -82,8 +87,11 @@ func (p *Playback) Close() error {
 	return errors.Join(p.reader.Close(), p.album.Close())
 }
 
-// Offline reports whether answers come from the recording. They never do from a nil Playback.
-func (p *Playback) Offline() bool { return p != nil }
+// Offline reports whether answers come from the recording. They never do from a
+// nil Playback, nor once a fork has gone live.
+func (p *Playback) Offline() bool { return p != nil && (p.fork == nil || !p.fork.live.Load()) }
+
+func (p *Playback) forks() bool { return p != nil && p.fork != nil }
 
 // Uses reports whether the recording has a call to the provider.
 func (p *Playback) Uses(provider string) bool {
@@ -109,35 +117,52 @@ func (p *Playback) FirstToolUseWith(text string) (int, error) {
 	return 0, nil
 }
 
-func (p *Playback) answer(x *exchange) (*http.Response, error) {
+func (p *Playback) find(x *exchange) (match.Result, error) {
 	p.mu.Lock()
-	result, err := p.matcher.Match(x.read)
+	defer p.mu.Unlock()
+	return p.matcher.Match(x.read)
+}
+
+// A reply gives an answer that has been decided on.
+type reply func() (*http.Response, error)
+
+// replayed reports how a call was matched, and returns its answer.
+func (r *Recorder) replayed(x *exchange, result match.Result, err error) reply {
+	p := r.config.Playback
+	var recorded chunk.Response
+	if err == nil && result.Match != trace.Miss {
+		recorded, err = p.reader.Response(result.Call.N)
+	}
+	p.mu.Lock()
 	var finding string
-	if err == nil {
+	if err != nil {
+		x.call.Match, finding = trace.Miss, p.report.unreadable(x.call, err)
+	} else {
 		x.call.Match = result.Match
 		p.inherit(&x.call, result.Call)
 		finding = p.report.note(x.call, result)
 	}
 	p.mu.Unlock()
-
-	var recorded chunk.Response
-	if err == nil && result.Match != trace.Miss {
-		x.call.Matched = result.Call.N
-		recorded, err = p.reader.Response(result.Call.N)
-	}
-	if err != nil {
-		p.mu.Lock()
-		x.call.Match, x.call.Matched = trace.Miss, 0
-		finding = p.report.unreadable(x.call, err)
-		p.mu.Unlock()
-	}
 	if x.call.Match == trace.Miss {
-		return x.refuse(finding), nil
+		return x.miss(finding)
+	}
+	x.call.Matched = result.Call.N
+	if err := r.adopt(x, p.editsAt(result.Call.N)); err != nil {
+		return r.refuseEdit(x, err)
+	}
+	if p.fork != nil {
+		p.fork.editor.remember(x, recorded.Body)
 	}
 	if result.Call.Ending == trace.Unreachable || result.Call.Ending == trace.Clean {
 		x.call.Ending = result.Call.Ending // it goes out whole, and the agent may hang up at its last event
 	}
-	return respond(x.request.Context, result.Call, recorded)
+	return func() (*http.Response, error) { return respond(x.request.Context, result.Call, recorded) }
+}
+
+// miss marks a call as one that playhead itself answered, with a refusal.
+func (x *exchange) miss(reason string) reply {
+	x.call.Match, x.call.Matched = trace.Miss, 0
+	return func() (*http.Response, error) { return x.refuse(reason), nil }
 }
 
 // inherit gives a matched call what was read from the recorded one.

@@ -69,6 +69,9 @@ func NewRecorder(config Config) *Recorder {
 		run:        config.Run,
 		injections: agent.Injections(),
 	}
+	if config.Playback.forks() {
+		r.run.ForkedAt = config.Playback.fork.At
+	}
 	r.lineage = match.NewLineage(r.injections)
 	r.film = &film{Files: config.Files, writer: config.Writer, failed: r.filesFailed}
 	r.output = newOutputTape(r.scribe, config.Secrets, config.Run.Started)
@@ -83,6 +86,9 @@ func (r *Recorder) Answer(request *sidecar.Request) (*http.Response, error) {
 	case request.Form == sidecar.Handshake:
 		return r.passOn(x, r.config.Playback.handshake)
 	case endpoint.Format == nil && isLogin(request):
+		if r.config.Playback.forks() {
+			return r.forward(x, request) // the agent would go live with a placeholder
+		}
 		return r.passOn(x, answerLogin)
 	case endpoint.Format == nil && request.Provider != "" && r.isHousekeeping(x):
 		return r.passOn(x, func(*sidecar.Request) *http.Response {
@@ -92,12 +98,11 @@ func (r *Recorder) Answer(request *sidecar.Request) (*http.Response, error) {
 	if refusal := r.admitCall(x, endpoint.Generates); refusal != nil {
 		return refusal, nil
 	}
-	awaitFiles := func() {}
 	if !x.isSideCall() {
-		awaitFiles = r.film.shoot(x.call.N)
+		x.awaitFiles = r.film.shoot(x.call.N)
 	}
 	response, err := r.fetch(x)
-	awaitFiles()
+	x.awaitFiles()
 	if x.call.Source == trace.Recorded {
 		r.keepInStep(x.call)
 	}
@@ -110,10 +115,10 @@ func (r *Recorder) Answer(request *sidecar.Request) (*http.Response, error) {
 
 // passOn answers a request that is not stored.
 func (r *Recorder) passOn(x *exchange, offline func(*sidecar.Request) *http.Response) (*http.Response, error) {
-	if r.config.Playback != nil {
+	if r.config.Playback.Offline() {
 		return offline(x.request), nil
 	}
-	return r.forward(x)
+	return r.forward(x, x.request)
 }
 
 func (r *Recorder) isHousekeeping(x *exchange) bool {
@@ -127,15 +132,22 @@ func (r *Recorder) isHousekeeping(x *exchange) bool {
 func (r *Recorder) fetch(x *exchange) (*http.Response, error) {
 	if r.config.Playback == nil {
 		x.call.Source = trace.Live
-		return r.forward(x)
+		return r.forward(x, x.request)
 	}
 	x.call.Source = trace.Recorded
 	x.readRequest()
-	return r.config.Playback.answer(x)
+	if !r.config.Playback.forks() {
+		result, err := r.config.Playback.find(x)
+		return r.replayed(x, result, err)()
+	}
+	if answer := r.route(x); answer != nil {
+		return answer()
+	}
+	return r.forwardEdited(x)
 }
 
-func (r *Recorder) forward(x *exchange) (*http.Response, error) {
-	response, err := x.request.Forward()
+func (r *Recorder) forward(x *exchange, sent *sidecar.Request) (*http.Response, error) {
+	response, err := sent.Forward()
 	if err == nil && response.ContentLength > sidecar.MaxBody {
 		_ = response.Body.Close()
 		err = sidecar.ErrTooLarge
@@ -179,14 +191,22 @@ func (r *Recorder) count(call trace.Call, x *exchange) (trace.Run, bool) {
 		r.run.Title = r.title(x.read)
 	}
 	r.run.Agent.Name = cmp.Or(r.run.Agent.Name, x.sender.Name) // a script may have started a known agent
+	newlySigned := isSigned(x.request) && !slices.Contains(r.run.Wiring.Signed, call.Provider)
+	if newlySigned {
+		r.run.Wiring.Signed = append(slices.Clone(r.run.Wiring.Signed), call.Provider)
+	}
 	r.run = r.masked(r.run)
-	return r.run, r.run.Title != before.Title || r.run.Agent != before.Agent || !slices.Equal(r.run.Command, before.Command)
+	return r.run, x.edited || newlySigned || r.run.Title != before.Title || r.run.Agent != before.Agent || !slices.Equal(r.run.Command, before.Command)
 }
 
 // masked hides the credentials that have been learnt since the run began.
 func (r *Recorder) masked(run trace.Run) trace.Run {
 	run.Command = r.config.Secrets.MaskAll(run.Command)
 	run.Title = r.config.Secrets.MaskString(run.Title)
+	run.Edits = slices.Clone(run.Edits)
+	for i, change := range run.Edits {
+		run.Edits[i].Say = r.config.Secrets.MaskString(change.Say)
+	}
 	return run
 }
 
@@ -197,14 +217,16 @@ func (r *Recorder) Output(stream trace.Stream, data []byte) { r.output.add(strea
 func (r *Recorder) Finish(exitCode int, endCommit string) (trace.Run, Tally) {
 	r.output.close()
 	failure := r.scribe.close()
-	if r.film.finish() && r.config.Playback != nil {
+	if r.film.finish() && r.config.Playback != nil && !r.config.Playback.forks() {
 		r.config.Playback.compareFiles(r.film.first, r.film.latest)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	run := r.masked(r.run)
 	run.Status, run.Ended, run.ExitCode, run.EndCommit = trace.Finished, time.Now(), &exitCode, endCommit
-	if r.config.Playback != nil {
+	if r.config.Playback.forks() {
+		r.config.Playback.concludeFork(&run)
+	} else if r.config.Playback != nil {
 		run.Verdict, run.Findings = r.config.Playback.verdict(run)
 	}
 	if failure != nil {

@@ -10,6 +10,8 @@ import (
 // A Tally is what a run's totals do not say about its calls.
 type Tally struct {
 	ModelCalls int
+	LiveCalls  int      // of any kind
+	Uneditable bool     // a fork was stopped by a request that it could not edit
 	Failed     int      // model calls that were refused, or broke
 	Unpriced   []string // models that reported their usage, and have no price
 
@@ -18,6 +20,9 @@ type Tally struct {
 
 // add counts a call, and returns a warning if a budget must go without its cost.
 func (t *Tally) add(call trace.Call) (warning string) {
+	if call.Source == trace.Live {
+		t.LiveCalls++
+	}
 	if call.Kind != trace.ModelCall {
 		return ""
 	}

@@ -19,6 +19,8 @@ type Run struct {
 	Name      string         `json:"name"`
 	Kind      trace.RunKind  `json:"kind"`
 	Parent    *string        `json:"parent"`
+	ForkedAt  *int           `json:"forked_at"`
+	Edits     []trace.Edit   `json:"edits"`
 	Command   []string       `json:"command"`
 	Title     string         `json:"title"`
 	Imported  bool           `json:"imported"`
@@ -102,6 +104,7 @@ type ToolCall struct {
 func Summary(r trace.Run) Run {
 	run := Run{
 		ID: r.ID, Name: r.Name, Kind: r.Kind, Parent: orNull(r.Parent), Command: orEmpty(r.Command), Title: r.Title,
+		ForkedAt: orNull(r.ForkedAt), Edits: orEmpty(r.Edits),
 		Imported: r.Imported, Sandboxed: r.Sandboxed, Status: r.Status, ExitCode: r.ExitCode, Started: r.Started.UTC(),
 		Verdict: orNull(r.Verdict), Findings: orEmpty(r.Findings), Problem: orNull(r.Problem),
 		Workspace: r.Workspace, StartCommit: orNull(r.StartCommit), EndCommit: orNull(r.EndCommit), Hosts: orEmpty(r.Hosts),
