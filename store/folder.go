@@ -100,11 +100,14 @@ func (s *Store) path(names ...string) string {
 
 // size returns the bytes that the database and the search index take on disk.
 func (s *Store) size() int64 {
-	total := s.indexSize()
-	for _, suffix := range []string{"", "-wal"} {
-		if info, err := os.Stat(s.path(databaseFile + suffix)); err == nil {
-			total += info.Size()
-		}
+	return s.fileSize(databaseFile) + s.fileSize(databaseFile+"-wal") + s.fileSize(indexFile)
+}
+
+// fileSize returns 0 for a file that is not there.
+func (s *Store) fileSize(name string) int64 {
+	info, err := os.Lstat(s.path(name))
+	if err != nil {
+		return 0
 	}
-	return total
+	return info.Size()
 }

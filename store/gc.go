@@ -43,6 +43,12 @@ func (s *Store) Collect(limits Limits) (Collection, error) {
 	if s.size() > plan.After && s.liveCount() == 0 {
 		s.compact()
 	}
+	// The index can be made again, so it gives way to the runs that are spared.
+	if limits.MaxSize != nil && s.size() > *limits.MaxSize {
+		if err := s.dropIndex(); err != nil {
+			return Collection{}, err
+		}
+	}
 	plan.After = s.size()
 	return plan, nil
 }
@@ -66,6 +72,11 @@ func (s *Store) planCollection(limits Limits) (Collection, error) {
 		kept += size
 	}
 	plan := Collection{Before: s.size()}
+	// The index is taken to shrink in step with the runs.
+	index, database := s.fileSize(indexFile), max(1, s.fileSize(databaseFile))
+	withIndex := func(rows int64) int64 {
+		return onDisk(rows) + int64(float64(index)*min(1, float64(onDisk(rows))/float64(database)))
+	}
 	fitsAlready := limits.MaxSize == nil || plan.Before <= *limits.MaxSize
 	full := false
 	for _, run := range candidates {
@@ -74,14 +85,14 @@ func (s *Store) planCollection(limits Limits) (Collection, error) {
 			if err != nil {
 				return Collection{}, err
 			}
-			if full = !fitsAlready && onDisk(kept+size) > *limits.MaxSize; !full {
+			if full = !fitsAlready && withIndex(kept+size) > *limits.MaxSize; !full {
 				kept += size
 				continue
 			}
 		}
 		plan.Removed = append(plan.Removed, run)
 	}
-	plan.After = min(plan.Before, onDisk(kept))
+	plan.After = min(plan.Before, withIndex(kept))
 	return plan, nil
 }
 

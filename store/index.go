@@ -101,18 +101,10 @@ func (s *Store) dropIndex() error {
 	return nil
 }
 
-func (s *Store) indexSize() int64 {
-	info, err := os.Lstat(s.path(indexFile))
-	if err != nil {
-		return 0
-	}
-	return info.Size()
-}
-
 // pruneIndex takes deleted runs out of the search index, if there is one. It
 // needs the upkeep lock.
 func (s *Store) pruneIndex() error {
-	if s.indexSize() == 0 {
+	if s.fileSize(indexFile) == 0 {
 		return nil
 	}
 	err := s.useIndex(func(db *sql.DB) error {

@@ -45,6 +45,9 @@ func (s *Store) remove(ids []string) error {
 	}
 	s.removeDeadLocks()
 	s.clearCaches()
+	if err := s.pruneIndex(); err != nil {
+		return err
+	}
 	if err := s.sweep(); err != nil {
 		return err
 	}
