@@ -12,8 +12,9 @@ import (
 const (
 	databaseFile = "playhead.db"
 	indexFile    = "search.db"
+	indexLock    = "search.lock" // held while the search index is open
 	ignoreFile   = ".gitignore"
-	upkeepLock   = "upkeep.lock" // held while the store is migrated, runs are deleted, or the search index is used
+	upkeepLock   = "upkeep.lock" // held while the store is migrated, or runs are deleted
 	liveFolder   = "live"        // a lock for each run in progress
 )
 
@@ -43,7 +44,7 @@ func prepareFolder(dir string) error {
 	if err := os.Chmod(dir, 0o700); err != nil {
 		return err
 	}
-	for _, name := range append([]string{liveFolder, ignoreFile, upkeepLock, databaseFile, databaseFile + "-wal", databaseFile + "-shm"}, indexFiles()...) {
+	for _, name := range append([]string{liveFolder, ignoreFile, upkeepLock, indexLock, databaseFile, databaseFile + "-wal", databaseFile + "-shm"}, indexFiles()...) {
 		if err := tighten(filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

@@ -30,16 +30,16 @@ func indexFiles() []string {
 	return []string{indexFile, indexFile + "-journal", indexFile + "-wal", indexFile + "-shm"}
 }
 
-// withIndex lends the search index to use, which may be called twice. It holds
-// the upkeep lock meanwhile, so no run is deleted and nobody else has the index.
+// withIndex lends the search index to use, which may be called twice. Nobody else
+// has it meanwhile, and a run that is deleted meanwhile is pruned only afterwards.
 func (s *Store) withIndex(use func(*sql.DB) error) error {
-	lock, err := filelock.Acquire(s.path(upkeepLock))
+	lock, err := filelock.Acquire(s.path(indexLock))
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
 	if err = s.useIndex(use); isUnusable(err) {
-		if err = s.dropIndex(); err == nil {
+		if err = s.removeIndexFiles(); err == nil {
 			err = s.useIndex(use)
 		}
 	}
@@ -92,7 +92,7 @@ func prepareIndex(db *sql.DB) error {
 	return err
 }
 
-func (s *Store) dropIndex() error {
+func (s *Store) removeIndexFiles() error {
 	for _, name := range indexFiles() {
 		if err := os.Remove(s.path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -101,18 +101,22 @@ func (s *Store) dropIndex() error {
 	return nil
 }
 
-// pruneIndex takes deleted runs out of the search index, if there is one. It
-// needs the upkeep lock.
+// pruneIndex takes deleted runs out of the search index, if there is one.
 func (s *Store) pruneIndex() error {
 	if s.fileSize(indexFile) == 0 {
 		return nil
 	}
-	err := s.useIndex(func(db *sql.DB) error {
-		_, err := s.reconcile(db)
-		return err
-	})
-	if err != nil {
+	if _, err := s.Unindexed(); err != nil {
 		return s.dropIndex() // which works on a full disk too
 	}
 	return nil
+}
+
+func (s *Store) dropIndex() error {
+	lock, err := filelock.Acquire(s.path(indexLock))
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	return s.removeIndexFiles()
 }

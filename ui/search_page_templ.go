@@ -293,7 +293,7 @@ func runHits(hits []search.Hit, more bool, address url.Values) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var12 string
-			templ_7745c5c3_Var12, templ_7745c5c3_Err = templruntime.NewAttributeExpression(callLink(run.ID, hit.Call)).ResolveURL(ctx)
+			templ_7745c5c3_Var12, templ_7745c5c3_Err = templruntime.NewAttributeExpression(callLink(run.ID, hit.Step)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/search_page.templ`, Line: 61, Col: 51}
 			}
@@ -306,7 +306,7 @@ func runHits(hits []search.Hit, more bool, address url.Values) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var13 string
-			templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(hit.Call)
+			templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(hit.Step)
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `ui/search_page.templ`, Line: 62, Col: 39}
 			}

@@ -47,7 +47,10 @@ func (c *checker) check(places []store.Place) error {
 		if spans == nil || asked && c.seen[this] {
 			continue
 		}
-		hit := Hit{Run: c.run, Call: call.N, Field: fieldName(place.Field)}
+		hit := Hit{Run: c.run, Call: call.N, Step: call.N, Field: fieldName(place.Field)}
+		if place.Field == toolResult && call.Follows != 0 {
+			hit.Step = call.Follows
+		}
 		hit.Snippet, hit.Marks = snippet(text, spans)
 		if call.Role == trace.Side && c.run.Agent.Name != "" {
 			c.asides = append(c.asides, hit)

@@ -11,6 +11,7 @@ import (
 type Hit struct {
 	Run     trace.Run
 	Call    int
+	Step    int    // the call that it is shown with: for a tool's result, the one that asked
 	Field   string // prompt, answer, thinking, tool_call or tool_result
 	Snippet string // one line of recorded text, not escaped
 	Marks   []Span // the matches in Snippet

@@ -68,7 +68,7 @@ func TestWhatIsTypedIsText(t *testing.T) {
 	e := newEngine(t)
 	hash := strings.Repeat("0123456789abcdef", 4)
 	for _, c := range []struct{ typed, text, want string }{
-		{"test flaky", "The Flaky\n\n tests fail", "The [Flaky] [tests] fail"},
+		{"test flaky", "The Flaky\n\n tests fail", "The [Flaky tests] fail"},
 		{"test flaky", "The tests fail", ""},
 		{"laky", "flaky", ""},
 		{"flak*", "flaky", "[flaky]"},
@@ -76,7 +76,7 @@ func TestWhatIsTypedIsText(t *testing.T) {
 		{`"go test"`, "run go\ttest, then go", "run [go test], then go"},
 		{`“go test”`, "go testing", ""},
 		{`"test go"`, "go test", ""},
-		{`"go test`, "test go", "[test] [go]"},
+		{`"go test`, "test go", "[test go]"},
 		{"foo_bar", "call foo_bar()", "call [foo_bar]()"},
 		{"foo_bar", "foo bar", ""},
 		{"bar", "foo_bar", "foo_[bar]"},
