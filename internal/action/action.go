@@ -21,6 +21,7 @@ import (
 const (
 	Replay  = "replay"
 	Fork    = "fork"
+	Rewind  = "rewind"
 	Restore = "restore"
 	Compare = "compare"
 	Delete  = "delete"
@@ -56,6 +57,7 @@ func recipes() map[string]recipe {
 	return map[string]recipe{
 		Replay:  {"Replay", []string{"run", "command"}, askToReplay, planReplay},
 		Fork:    {"Fork from here", []string{"run", "at", "model", "say", "command"}, askToFork, planFork},
+		Rewind:  {"Rewind to here", []string{"run", "at", "say"}, askToRewind, planRewind},
 		Restore: {"Restore files", []string{"run", "at"}, askToRestore, planRestore},
 		Compare: {"Compare", []string{"run", "other"}, nil, planCompare},
 		Delete:  {"Delete", []string{"run"}, askToDelete, planDelete},

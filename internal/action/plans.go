@@ -67,6 +67,20 @@ func (a *Action) addCommand(typed string) error {
 	return nil
 }
 
+// CanRewind reports whether a run is of an agent whose session can be cut.
+func CanRewind(run trace.Run) bool { return run.Agent.Name != "" && run.Status != trace.Running }
+
+// planRewind leaves out --yes: the command shows which files it would overwrite,
+// and asks in its terminal.
+func planRewind(a *Action, _ *store.Store, fields Fields) error {
+	at, err := fields.atFlag()
+	a.Args, a.Sandboxed = []string{"rewind", a.Run.ID, at}, a.Run.Sandboxed
+	if strings.TrimSpace(fields.Say) != "" {
+		a.Args = append(a.Args, "--say="+fields.Say)
+	}
+	return err
+}
+
 func planRestore(a *Action, _ *store.Store, fields Fields) error {
 	a.Args = []string{"restore", a.Run.ID}
 	if fields.At == "" {

@@ -36,6 +36,15 @@ func askToFork(run trace.Run, at int) string {
 		"From there it is live: it has the network, and its calls cost money.%s", run.ID, call, commandOf(run), importWarning(run))
 }
 
+func askToRewind(run trace.Run, at int) string {
+	call := "this call"
+	if at > 0 {
+		call = fmt.Sprintf("call %d", at)
+	}
+	return fmt.Sprintf("Rewind run %s to %s? This puts that step's files into your checkout, once you have seen what would be overwritten, "+
+		"and starts %s with the conversation up to there. Its new calls cost money.", run.ID, call, run.Agent.Name)
+}
+
 func askToRestore(run trace.Run, at int) string {
 	moment := "the end"
 	if at > 0 {

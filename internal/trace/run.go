@@ -51,6 +51,7 @@ const (
 	Record RunKind = "record"
 	Replay RunKind = "replay"
 	Fork   RunKind = "fork"
+	Rewind RunKind = "rewind"
 	// Saved is the files that a restore was about to overwrite. It has no calls,
 	// and is in no list: only its id finds it.
 	Saved RunKind = "saved"
