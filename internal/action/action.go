@@ -71,6 +71,9 @@ func Exists(name string) bool {
 	return ok
 }
 
+// Takes reports whether an action has a use for a field, by its name in JSON.
+func Takes(name, field string) bool { return slices.Contains(recipes()[name].takes, field) }
+
 // Plan checks the fields and returns the action that they describe. [Record]
 // does not use the store, which may then be nil.
 func Plan(st *store.Store, name string, fields Fields) (Action, error) {
@@ -79,14 +82,14 @@ func Plan(st *store.Store, name string, fields Fields) (Action, error) {
 	case !ok:
 		return Action{}, ErrUnknown
 	case recipe.question != nil && fields.Confirm != "yes":
-		return Action{}, ErrUnconfirmed
+		return Action{}, unconfirmed(st, name, fields)
 	}
 	err := fields.check(name, recipe.takes)
 	if err != nil {
 		return Action{}, err
 	}
 	planned := Action{Name: name}
-	if slices.Contains(recipe.takes, "run") {
+	if Takes(name, "run") {
 		if planned.Run, err = findRun(st, "run", fields.Run); err != nil {
 			return Action{}, err
 		}
@@ -95,6 +98,17 @@ func Plan(st *store.Store, name string, fields Fields) (Action, error) {
 		return Action{}, err
 	}
 	return planned, nil
+}
+
+// unconfirmed carries the question, so that a caller with no dialog of its own
+// is shown what it would agree to.
+func unconfirmed(st *store.Store, name string, fields Fields) error {
+	run, err := findRun(st, "run", fields.Run)
+	if err != nil {
+		return ErrUnconfirmed
+	}
+	at, _ := fields.call() // without one, the question names none
+	return fmt.Errorf("%w. %s", ErrUnconfirmed, Question(name, run, at))
 }
 
 // findRun lets a field pick a run. What reaches the arguments is the stored id,

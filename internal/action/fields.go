@@ -56,16 +56,21 @@ func (f Fields) check(action string, takes []string) error {
 	return nil
 }
 
-// atFlag writes the number anew, since the command line would read 010 as 8.
-func (f Fields) atFlag() (string, error) {
+func (f Fields) call() (int, error) {
 	if f.At == "" {
-		return "", badField(`"at" is missing`)
+		return 0, badField(`"at" is missing`)
 	}
 	n, err := strconv.ParseUint(strings.TrimSpace(string(f.At)), 10, 30)
 	if err != nil || n == 0 {
-		return "", badField(`"at" is %q, and must be the number of a call, from 1`, f.At)
+		return 0, badField(`"at" is %q, and must be the number of a call, from 1`, f.At)
 	}
-	return "--at=" + strconv.FormatUint(n, 10), nil
+	return int(n), nil
+}
+
+// atFlag writes the number anew, since the command line would read 010 as 8.
+func (f Fields) atFlag() (string, error) {
+	n, err := f.call()
+	return "--at=" + strconv.Itoa(n), err
 }
 
 func (f Fields) wantsSandbox() (bool, error) {

@@ -50,8 +50,12 @@ func askToRestore(run trace.Run, at int) string {
 	if at > 0 {
 		moment = fmt.Sprintf("call %d", at)
 	}
-	return fmt.Sprintf("Restore the files as they were at %s of run %s? This overwrites and deletes files in your checkout. "+
+	question := fmt.Sprintf("Restore the files as they were at %s of run %s? This overwrites and deletes files in your checkout. "+
 		"They are saved first, and the command that undoes it is printed.", moment, run.ID)
+	if run.Imported {
+		question += " The run is imported, so someone else may have chosen its files."
+	}
+	return question
 }
 
 func askToDelete(run trace.Run, _ int) string {

@@ -1,0 +1,160 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/internal/view"
+)
+
+// A column is one fact about each run in a list.
+type column struct {
+	name    string
+	width   int
+	numeric bool
+	from    int // the least width of a list that has room for it
+	cell    func(trace.Run) line
+}
+
+type columns []column
+
+func runColumns(width int) columns {
+	all := columns{
+		{"ID", 8, false, 0, func(r trace.Run) line { return accent.of(r.ID[:min(len(r.ID), 8)]) }},
+		{"STARTED", 12, false, 70, func(r trace.Run) line { return faint.of(moment(r.Started)) }},
+		{"AGENT", 8, false, 105, func(r trace.Run) line { return plain.of(agentName(r)) }},
+		{"OUTCOME", 11, false, 40, outcome},
+		{"CALLS", 5, true, 90, func(r trace.Run) line { return plain.of(strconv.Itoa(r.Totals.Calls)) }},
+		{"COST", 8, true, 56, func(r trace.Run) line { return plain.of(view.TotalCost(r.Totals)) }},
+		{"WHAT", width, false, 0, about},
+	}
+	return slices.DeleteFunc(all, func(c column) bool { return c.from > width })
+}
+
+func (cs columns) header() line {
+	return cs.lay(func(c column) line { return faint.of(c.name) })
+}
+
+func (cs columns) row(run trace.Run) line {
+	return cs.lay(func(c column) line { return c.cell(run) })
+}
+
+// lay leaves the last cell as long as it is.
+func (cs columns) lay(cell func(column) line) (row line) {
+	for _, c := range cs[:len(cs)-1] {
+		if c.numeric {
+			row = join(row, cell(c).right(c.width), spaces(2))
+		} else {
+			row = join(row, cell(c).fit(c.width), spaces(2))
+		}
+	}
+	return join(row, cell(cs[len(cs)-1]))
+}
+
+func moment(t time.Time) string {
+	if t.Year() != time.Now().Year() {
+		return t.Format(time.DateOnly)
+	}
+	return t.Format("Jan _2 15:04")
+}
+
+func agentName(run trace.Run) string {
+	if run.Agent.Name != "" || len(run.Command) == 0 {
+		return run.Agent.Name
+	}
+	return path.Base(run.Command[0])
+}
+
+func outcome(run trace.Run) line {
+	tone := plain
+	switch {
+	case run.Status == trace.Running, run.Verdict == trace.Identical:
+		tone = good
+	case run.Status == trace.Interrupted, run.Verdict == trace.Drifted:
+		tone = warning
+	case run.Verdict == trace.Diverged, run.ExitCode != nil && *run.ExitCode != 0:
+		tone = bad
+	}
+	return tone.of(view.Outcome(run))
+}
+
+func subject(run trace.Run) string { return cmp.Or(run.Title, view.Command(run.Command)) }
+
+// lineage is empty for a recording.
+func lineage(run trace.Run) string {
+	switch {
+	case run.Kind == trace.Record:
+		return ""
+	case run.Parent == "":
+		return string(run.Kind)
+	case run.Kind == trace.Fork:
+		return fmt.Sprintf("fork of %.8s at %d", run.Parent, run.ForkedAt)
+	}
+	return fmt.Sprintf("%s of %.8s", run.Kind, run.Parent)
+}
+
+// about tells a run from its neighbours.
+func about(run trace.Run) (row line) {
+	if run.Name != "" {
+		row = bold.of(run.Name + " ")
+	}
+	if origin := lineage(run); origin != "" {
+		row = join(row, faint.of(origin+": "))
+	}
+	return join(row, plain.brief(subject(run)))
+}
+
+// figures is what a run used.
+func figures(run trace.Run) string {
+	cost, took := view.TotalCost(run.Totals), ""
+	if run.Totals.Cost() == nil {
+		cost = "cost " + cost
+	}
+	if !run.Ended.IsZero() {
+		took = view.Duration(run.Ended.Sub(run.Started))
+	}
+	return dotted(view.Count(run.Totals.Calls, "call"), cost, took)
+}
+
+// runFacts is all that is known about a run as a whole.
+func runFacts(run trace.Run) document {
+	var hosts []string
+	for _, host := range run.Hosts {
+		hosts = append(hosts, host.Address)
+	}
+	facts := [][2]string{
+		{"run", run.ID}, {"name", run.Name}, {"kind", lineage(run)}, {"prompt", run.Title}, {"command", view.Command(run.Command)},
+		{"agent", dotted(run.Agent.Name, run.Agent.Version, run.Agent.Path)}, {"folder", run.Workspace}, {"commit", run.StartCommit},
+		{"started", run.Started.Format(time.DateTime)}, {"outcome", dotted(view.Outcome(run), standing(run))}, {"total", figures(run)},
+		{"tokens", view.TotalTokens(run.Totals.InputTokens) + " in, " + view.TotalTokens(run.Totals.OutputTokens) + " out"},
+		{"not recorded", dotted(hosts...)}, {"no files", run.Files.Missing}, {"problem", run.Problem},
+	}
+	for _, edit := range run.Edits {
+		facts = append(facts, [2]string{fmt.Sprintf("from call %d", edit.Call), dotted(edit.Model, edit.Say)})
+	}
+	for _, finding := range run.Findings {
+		facts = append(facts, [2]string{"finding", finding})
+	}
+	return func(width int) (rows []line) {
+		for _, fact := range facts {
+			rows = append(rows, labelled(faint.of(" "+fact[0]).fit(min(15, width/3)), fact[1], width)...)
+		}
+		return rows
+	}
+}
+
+func standing(run trace.Run) string {
+	words := "not sandboxed"
+	if run.Sandboxed {
+		words = "sandboxed"
+	}
+	if run.Imported {
+		words += " · imported"
+	}
+	return words
+}
