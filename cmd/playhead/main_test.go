@@ -7,4 +7,8 @@ import (
 	"github.com/playhead/playhead/internal/testkit"
 )
 
-func TestMain(m *testing.M) { os.Exit(testkit.Main(m)) }
+func TestMain(m *testing.M) {
+	code := testkit.Main(m)
+	stopChromium()
+	os.Exit(code)
+}
