@@ -22,16 +22,25 @@ func newGlob(text string) glob {
 		return glob{prefix: text, rest: func(name string) bool { return len(name) == len(text) }}
 	}
 	expression := sync.OnceValue(func() *regexp.Regexp {
-		compiled, _ := regexp.Compile(`(?s)^` + translate(text) + `$`) // as in git, a malformed one matches nothing
+		compiled, _ := regexp.Compile(`(?s)^` + bytewise(translate(text)) + `$`) // as in git, a malformed one matches nothing
 		return compiled
 	})
 	return glob{text[:first], strings.TrimPrefix(text[last+1:], "/"), func(name string) bool {
-		return expression() != nil && expression().MatchString(name)
+		return expression() != nil && expression().MatchString(bytewise(name))
 	}}
 }
 
 func (g glob) matches(name string) bool {
 	return strings.HasPrefix(name, g.prefix) && strings.HasSuffix(name, g.suffix) && g.rest(name)
+}
+
+// bytewise makes each byte a character, since git's ? and classes match bytes.
+func bytewise(text string) string {
+	wide := make([]rune, len(text))
+	for i := range len(text) {
+		wide[i] = rune(text[i])
+	}
+	return string(wide)
 }
 
 func translate(text string) string {
