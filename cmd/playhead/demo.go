@@ -15,10 +15,12 @@ func newDemoCommand() *cobra.Command {
 	options := demo.Options{Stdout: os.Stdout, Stderr: os.Stderr}
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "See a recording, its replay and the dashboard, with no key",
-		Long: `Record a small built-in agent as it mends a failing check, replay it, and open
-the dashboard. The model is a script on this machine, so the demo needs no key
-and no network. It works in a temporary folder, which Ctrl-C removes.`,
+		Short: "See a recording, a replay, a fork and the dashboard, with no key",
+		Long: `Record a small built-in agent as it mends a failing check the wrong way, replay
+it, fork it with some advice, compare the two, and open the dashboard. The model
+is a script on this machine, so the demo needs no key and no network. It works in
+a temporary folder, which Ctrl-C removes. Where no sandbox can be had, it says so
+and goes on.`,
 		Args: wantArgs(0, 0, ""),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

@@ -17,10 +17,6 @@ func Agent(ctx context.Context, stdout io.Writer) error {
 	if _, err := os.Stat(markerFile); err != nil || baseURL == "" {
 		return errors.New("this agent works only inside `playhead demo`")
 	}
-	// A replay runs in the folder that the last run left mended.
-	if err := writeBrokenFiles("."); err != nil {
-		return err
-	}
 	out := screen{w: stdout, plain: os.Getenv("NO_COLOR") != ""}
 	out.print(magenta, "> "+prompt+"\n\n")
 

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -41,15 +42,26 @@ func TestTheDemoIgnoresTheUsersSetUpAndLeavesNothing(t *testing.T) {
 	}
 	narration := d.interrupt(t)
 
-	for text, want := range map[string]int{"FAIL  1900": 2, "ok    1900": 2, "\x1b": 0} {
+	for text, want := range map[string]int{"    FAIL  1900": 3, "(3 live)": 1, "do without": 0, "\x1b": 0} {
 		if got := strings.Count(narration, text); got != want {
 			t.Errorf("got %q %d times, want %d:\n%s", text, got, want, narration)
 		}
 	}
-	if nonces := regexp.MustCompile(`just now: \w+`).FindAllString(narration, -1); len(nonces) != 2 || nonces[0] != nonces[1] {
-		t.Errorf("want the same number twice, got %q", nonces)
+	if nonces := regexp.MustCompile(`just now: \w+`).FindAllString(narration, -1); len(nonces) < 3 || nonces[0] != nonces[1] || nonces[2] == nonces[0] {
+		t.Errorf("want the same number twice and then another, got %q", nonces)
 	}
+	wantTheDiff(t, narration)
 	wantEmpty(t, p.Dir, p.Home, p.Temp)
+}
+
+func wantTheDiff(t *testing.T, narration string) {
+	t.Helper()
+	_, diff, _ := strings.Cut(narration, "$ playhead diff demo advised")
+	for _, want := range []string{"2000 was a leap year", "+expect 2000 leap", "% 400"} {
+		if !strings.Contains(diff, want) {
+			t.Errorf("want %q in the diff:\n%s", want, narration)
+		}
+	}
 }
 
 func TestCtrlCDuringTheRecordingLeavesNothing(t *testing.T) {
@@ -175,17 +187,18 @@ func (d runningDemo) call(t *testing.T, method, path, body string) string {
 func (d runningDemo) wantIdenticalReplays(t *testing.T, replays int) {
 	t.Helper()
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
-		var runs []struct{ Status, Verdict string }
+		type run struct{ Kind, Status, Verdict string }
+		var runs []run
 		list := d.call(t, http.MethodGet, "/api/runs", "")
 		if err := json.Unmarshal([]byte(list), &runs); err != nil {
 			t.Fatal(err)
 		}
-		ended := len(runs) == 1+replays && runs[0].Status != "running"
-		if ended && runs[0].Verdict == "identical" {
+		ended := len(runs) == 2+replays && runs[0].Status != "running"
+		if ended && runs[slices.IndexFunc(runs, func(r run) bool { return r.Kind == "replay" })].Verdict == "identical" {
 			return
 		}
 		if ended || time.Now().After(deadline) {
-			t.Fatalf("want a recording and %d identical replays, got %s", replays, list)
+			t.Fatalf("want a recording, a fork and %d identical replays, got %s", replays, list)
 		}
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/playhead/playhead/internal/sandbox"
 )
 
 // A scratch is the temporary folder that holds a demo's project, and stands in
@@ -68,7 +70,7 @@ func (s scratch) playhead(ctx context.Context, env []string, args ...string) *ex
 // and settings play no part.
 func (s scratch) bareEnv() []string {
 	env := []string{"HOME=" + string(s)}
-	for _, name := range []string{"LANG", "NO_COLOR", "TERM", "TMPDIR", "TZ"} {
+	for _, name := range []string{"LANG", "NO_COLOR", sandbox.ChoiceVariable, "TERM", "TMPDIR", "TZ"} {
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)
 		}
