@@ -9,25 +9,35 @@ import (
 	"time"
 )
 
-const module = "github.com/playhead/playhead"
+const (
+	module       = "github.com/playhead/playhead"
+	defaultTurns = 200
+)
 
 type bench struct {
 	repetitions, turns int
 	long               bool
 	playhead           string
 
-	self, bare, scratch string
+	self, scratch string
 }
 
-// results is everything that a benchmark measured.
-type results struct {
-	single, paced, parallel, long trial
-	version, bare                 []time.Duration
-	sandbox                       sandboxStarts
+// A part is a group of rows that can be measured by itself.
+type part struct {
+	name    string
+	measure func(*bench, context.Context) ([]row, error)
 }
 
-func (b *bench) run(ctx context.Context) ([]row, error) {
-	var err error
+func parts() []part {
+	return []part{
+		{"calls", (*bench).measureCalls},
+		{"start", (*bench).measureStart},
+		{"sandbox", (*bench).measureSandbox},
+		{"files", (*bench).measureFiles},
+	}
+}
+
+func (b *bench) run(ctx context.Context, chosen []part) (rows []row, err error) {
 	if b.scratch, err = os.MkdirTemp("", "playhead-bench-"); err != nil {
 		return nil, err
 	}
@@ -35,53 +45,25 @@ func (b *bench) run(ctx context.Context) ([]row, error) {
 	if err := b.prepare(ctx); err != nil {
 		return nil, err
 	}
-
-	var r results
-	type entry struct {
-		trial         *trial
-		work          workload
-		replay, weigh bool
-	}
-	plan := []entry{
-		{trial: &r.single, work: workload{turns: b.turns, parallel: 1}, replay: true, weigh: true},
-		// A paced answer takes half a second, so there are few of them.
-		{trial: &r.paced, work: workload{turns: max(1, b.turns/20), parallel: 1, pace: 2 * time.Millisecond}},
-		{trial: &r.parallel, work: workload{turns: b.turns, parallel: 8}},
-	}
-	if b.long {
-		plan = append(plan, entry{trial: &r.long, work: workload{turns: 10 * b.turns, parallel: 1}, weigh: true})
-	}
-	for _, e := range plan {
-		if e.weigh {
-			if err := b.weigh(ctx, e.trial, e.work); err != nil {
-				return nil, err
-			}
+	for _, p := range chosen {
+		fmt.Fprintln(os.Stderr, "measuring", p.name)
+		more, err := p.measure(b, ctx)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", p.name, err)
 		}
+		rows = append(rows, more...)
 	}
-	// Going round, rather than finishing one command first, spreads the
-	// machine's moods over all of them.
-	for n := range b.repetitions {
-		fmt.Fprintf(os.Stderr, "repetition %d of %d\n", n+1, b.repetitions)
-		for _, e := range plan {
-			if err := b.repeat(ctx, e.trial, e.work, e.replay); err != nil {
-				return nil, err
-			}
-		}
-		if err := b.timeStarts(ctx, &r); err != nil {
-			return nil, err
-		}
-		if err := b.timeSandbox(ctx, &r.sandbox); err != nil {
-			return nil, err
-		}
-	}
-	return r.rows(), nil
+	return rows, nil
 }
+
+// scaled returns a size of the targets', made as much smaller as the turns have been.
+func (b *bench) scaled(size int) int { return max(2, size*b.turns/defaultTurns) }
 
 func (b *bench) prepare(ctx context.Context) (err error) {
 	if b.self, err = os.Executable(); err != nil {
 		return err
 	}
-	if b.bare, err = b.build(ctx, "internal/bench/bare"); err != nil {
+	if err := os.Mkdir(filepath.Join(b.scratch, "home"), 0o700); err != nil {
 		return err
 	}
 	if b.playhead == "" {
@@ -102,23 +84,19 @@ func (b *bench) build(ctx context.Context, pkg string) (string, error) {
 	return binary, nil
 }
 
-func (b *bench) timeStarts(ctx context.Context, r *results) error {
-	once := func(times *[]time.Duration, program string, args ...string) error {
-		cmd := exec.CommandContext(ctx, program, args...)
-		start := time.Now()
-		if err := cmd.Run(); err != nil {
-			return fmt.Errorf("%s: %w", cmd, err)
-		}
-		*times = append(*times, time.Since(start))
-		return nil
+// command returns a program that runs in dir, with its own store there and none of the person's settings.
+func (b *bench) command(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	cmd.Dir, cmd.WaitDelay = dir, time.Second
+	cmd.Env = []string{"HOME=" + filepath.Join(b.scratch, "home"), "PATH=" + os.Getenv("PATH"), "PLAYHEAD_DIR=" + filepath.Join(dir, ".playhead")}
+	return cmd
+}
+
+// timed runs a command to its end.
+func timed(cmd *exec.Cmd) (time.Duration, error) {
+	start := time.Now()
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return 0, fmt.Errorf("%s: %w\n%s", cmd, err, out)
 	}
-	for range 30 {
-		if err := once(&r.bare, b.bare); err != nil {
-			return err
-		}
-		if err := once(&r.version, b.playhead, "version"); err != nil {
-			return err
-		}
-	}
-	return nil
+	return time.Since(start), nil
 }

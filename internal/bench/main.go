@@ -15,6 +15,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 )
 
@@ -36,16 +38,23 @@ func dispatch(args []string) error {
 	}
 	var b bench
 	flag.IntVar(&b.repetitions, "n", 7, "repetitions of each measurement")
-	flag.IntVar(&b.turns, "turns", 200, "turns in a conversation; the targets are for the default")
+	flag.IntVar(&b.turns, "turns", defaultTurns, "turns in a conversation, by which all other sizes are scaled; the targets are for the default")
 	flag.BoolVar(&b.long, "long", false, "also record ten times the turns, which takes minutes")
 	flag.StringVar(&b.playhead, "playhead", "", "measure this `binary`, and not one built from the checkout")
+	var names []string
+	for _, p := range parts() {
+		names = append(names, p.name)
+	}
+	only := flag.String("only", strings.Join(names, ","), "measure only these `parts`")
 	flag.Parse()
-	if b.repetitions < 1 || b.turns < 1 || flag.NArg() > 0 {
+	names = strings.Split(*only, ",")
+	chosen := slices.DeleteFunc(parts(), func(p part) bool { return !slices.Contains(names, p.name) })
+	if b.repetitions < 1 || b.turns < 1 || flag.NArg() > 0 || len(chosen) < len(names) {
 		return fmt.Errorf("bad arguments %q; -h lists the options", args)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	rows, err := b.run(ctx)
+	rows, err := b.run(ctx, chosen)
 	if err != nil {
 		return err
 	}

@@ -88,12 +88,10 @@ func (b *bench) agent(work workload) []string {
 }
 
 func (b *bench) sample(ctx context.Context, dir string, env, command []string) (sample, error) {
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Dir = dir
-	cmd.Env = append([]string{"HOME=" + b.scratch, "PATH=" + os.Getenv("PATH"), "PLAYHEAD_DIR=" + filepath.Join(dir, ".playhead")}, env...)
+	cmd := b.command(ctx, dir, command...)
+	cmd.Env = append(cmd.Env, env...)
 	var stdout, stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	cmd.WaitDelay = time.Second
 
 	start := time.Now()
 	if err := cmd.Start(); err != nil {
