@@ -107,7 +107,9 @@ func printEndFiles(p *patchPrinter, c diff.Comparison) {
 
 func totalsSideBySide(a, b trace.Run) [][]string {
 	rows := [][]string{{"", "A", "B"}}
-	add := func(name string, value func(trace.Run) string) { rows = append(rows, []string{name, value(a), value(b)}) }
+	add := func(name string, value func(trace.Run) string) {
+		rows = append(rows, []string{name, value(a), value(b)})
+	}
 	add("calls", func(r trace.Run) string { return strconv.Itoa(r.Totals.Calls) })
 	add("tokens in", func(r trace.Run) string { return view.TotalTokens(r.Totals.InputTokens) })
 	add("tokens cached", func(r trace.Run) string { return view.TotalTokens(r.Totals.CachedTokens) })

@@ -16,7 +16,12 @@ func TestLogListsTheStepsThatChangedAPath(t *testing.T) {
 	p.MustRun("replay", "silent", "--name", "again")
 	steps := func(script string) string {
 		var list []string
-		for _, e := range decodeInto[[]logEntry](t, p.sh(script+" --json").Stdout) {
+		type entry struct {
+			Name  string
+			Call  int
+			Files []struct{ Status string }
+		}
+		for _, e := range decodeInto[[]entry](t, p.sh(script+" --json").Stdout) {
 			list = append(list, fmt.Sprint(e.Name, " ", e.Call, " ", e.Files[0].Status, " ", len(e.Files)))
 		}
 		return strings.Join(list, ", ")

@@ -21,7 +21,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/playhead/playhead/internal/snapshot"
 	"github.com/playhead/playhead/internal/testkit"
+	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/view"
 	"github.com/playhead/playhead/store"
 )
@@ -256,6 +258,31 @@ func storedText(t *testing.T, p *testkit.Project) string {
 			fmt.Fprintf(&all, "%v %s %v %s", request.Header, request.Body.Bytes(), response.Header, response.Body)
 		}
 		all.WriteString(p.MustRun("show", run.ID, "--output").Stdout + p.MustRun("show", run.ID, "--json").Stdout)
+		all.WriteString(storedFiles(t, st, run))
+	}
+	return all.String()
+}
+
+// storedFiles returns the content of every file in a run's snapshots.
+func storedFiles(t *testing.T, st *store.Store, run trace.Run) string {
+	t.Helper()
+	album := must(snapshot.Open(st, run.ID))(t)
+	defer album.Close()
+	var all strings.Builder
+	for moment := range run.Totals.Calls + 2 {
+		files, _ := album.At(moment)
+		if moment > run.Totals.Calls {
+			files, _ = album.At(snapshot.End)
+		}
+		err := album.Walk(files.Files, func(_ string, e snapshot.Entry) error {
+			if e.Kind == snapshot.File || e.Kind == snapshot.Link {
+				all.Write(must(album.Content(e))(t))
+			}
+			return nil
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
 	}
 	return all.String()
 }

@@ -93,7 +93,7 @@ func TestBranchRefusesDamagedCommits(t *testing.T) {
 		"a missing object":               objectOf + `rm -f "$(file HEAD:b)"`,
 		"a tree with .git in it": `inner=$(git rev-parse HEAD^{tree}); tree=$(printf '040000 tree %s\t.git\n' $inner | git mktree)
 			git update-ref HEAD $(git commit-tree -p HEAD -m odd $tree)`,
-		"a HEAD that is no commit": `git rev-parse HEAD:a > .git/refs/heads/main`,
+		"a HEAD that is no commit": `blob=$(git rev-parse HEAD:a); echo $blob > .git/refs/heads/main`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
