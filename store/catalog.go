@@ -57,7 +57,7 @@ func (c *Catalog) List(filter Filter, limit int) (Page, error) {
 	imported := c.store.foreign != nil && c.store.foreign()
 	runOf := func(e *entry) trace.Run {
 		run := *e.run
-		run.Imported = imported
+		run.Imported = imported || run.External
 		return run
 	}
 	fits := filter.test(c)

@@ -30,6 +30,7 @@ type details struct {
 	Findings     []string     `json:"findings,omitempty"`
 	Problem      string       `json:"problem,omitempty"`
 	Hosts        []trace.Host `json:"hosts,omitempty"`
+	External     bool         `json:"external,omitempty"`
 	Sandboxed    bool         `json:"sandboxed,omitempty"`
 	Files        trace.Files  `json:"files,omitzero"`
 	ForkedAt     int          `json:"forked_at,omitempty"`
@@ -39,7 +40,7 @@ type details struct {
 func encodeDetails(r trace.Run) (string, error) {
 	text, err := json.Marshal(details{
 		r.Command, r.Title, r.Agent.Name, r.Agent.Path, r.Agent.Version, r.Wiring,
-		r.Workspace, r.Home, r.StartCommit, r.EndCommit, r.Findings, r.Problem, r.Hosts, r.Sandboxed, r.Files,
+		r.Workspace, r.Home, r.StartCommit, r.EndCommit, r.Findings, r.Problem, r.Hosts, r.External, r.Sandboxed, r.Files,
 		r.ForkedAt, r.Edits,
 	})
 	return string(text), err
@@ -50,6 +51,7 @@ func decodeDetails(text []byte, r *trace.Run) error {
 	if err := json.Unmarshal(text, &d); err != nil {
 		return fmt.Errorf("run %s: %w: %w", r.ID, errDamaged, err)
 	}
+	r.External, r.Imported = d.External, r.Imported || d.External
 	r.Command, r.Title, r.Wiring = d.Command, d.Title, d.Wiring
 	r.Agent = trace.Agent{Name: d.AgentName, Path: d.AgentPath, Version: d.AgentVersion}
 	r.Workspace, r.Home, r.StartCommit, r.EndCommit = d.Workspace, d.Home, d.StartCommit, d.EndCommit

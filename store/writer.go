@@ -47,10 +47,19 @@ func (s *Store) Begin(run *trace.Run) (*Writer, error) {
 	if err := checkName(run.Name); err != nil {
 		return nil, err
 	}
-	var random [6]byte
-	rand.Read(random[:])
-	run.ID, run.Status = hex.EncodeToString(random[:]), trace.Running
+	run.ID, run.Status = newRunID(), trace.Running
+	return s.begin(*run)
+}
 
+const idSize = 6 // bytes
+
+func newRunID() string {
+	var random [idSize]byte
+	rand.Read(random[:])
+	return hex.EncodeToString(random[:])
+}
+
+func (s *Store) begin(run trace.Run) (*Writer, error) {
 	// The lock comes before the row, or a reader would take the run for dead.
 	lock, err := filelock.Acquire(s.lockPath(run.ID))
 	if err != nil {
@@ -58,7 +67,7 @@ func (s *Store) Begin(run *trace.Run) (*Writer, error) {
 	}
 	w := &Writer{store: s, id: run.ID, lock: lock, command: run.Command, chunks: chunkWriter{ids: map[chunk.Sum]int64{}, ready: map[chunk.Sum]encoded{}}}
 	if err = w.prepare(); err == nil {
-		err = s.write(func(tx *sql.Tx) error { return w.insertRun(tx, *run) })
+		err = s.write(func(tx *sql.Tx) error { return w.insertRun(tx, run) })
 	}
 	if err != nil {
 		return nil, errors.Join(err, w.Close())
@@ -100,11 +109,18 @@ func (w *Writer) prepare() (err error) {
 	return nil
 }
 
-func (w *Writer) insertRun(tx *sql.Tx, run trace.Run) error {
+func checkNameIsFree(q querier, name string) error {
 	var holder string
-	if err := tx.QueryRow(`SELECT id FROM runs WHERE name = ?`, run.Name).Scan(&holder); err == nil {
-		return fmt.Errorf("%w: run %s is already named %q", ErrBadName, holder, run.Name)
+	if err := q.QueryRow(`SELECT id FROM runs WHERE name = ?`, name).Scan(&holder); err == nil {
+		return fmt.Errorf("%w: run %s is already named %q", ErrBadName, holder, name)
 	} else if !errors.Is(err, sql.ErrNoRows) {
+		return err
+	}
+	return nil
+}
+
+func (w *Writer) insertRun(tx *sql.Tx, run trace.Run) error {
+	if err := checkNameIsFree(tx, run.Name); err != nil {
 		return err
 	}
 	text, err := encodeDetails(run)
@@ -119,6 +135,16 @@ func (w *Writer) insertRun(tx *sql.Tx, run trace.Run) error {
 // Update stores what has been learnt about the run since it began, such as how
 // it ended. The totals follow from the calls, and are left alone.
 func (w *Writer) Update(run trace.Run) error {
+	err := w.store.write(func(tx *sql.Tx) error { return updateRun(tx, w.seq, run) })
+	if err != nil || slices.Equal(run.Command, w.command) {
+		return err
+	}
+	// A word of the command has turned out to be a key, and the log still has it.
+	w.command = run.Command
+	return w.store.emptyLog()
+}
+
+func updateRun(tx *sql.Tx, seq int64, run trace.Run) error {
 	text, err := encodeDetails(run)
 	if err != nil {
 		return err
@@ -127,17 +153,9 @@ func (w *Writer) Update(run trace.Run) error {
 	if !run.Ended.IsZero() {
 		ended = new(run.Ended.UnixMicro())
 	}
-	err = w.store.write(func(tx *sql.Tx) error {
-		_, err := tx.Exec(`UPDATE runs SET ended = ?, status = ?, exit_code = ?, verdict = ?, details = ? WHERE seq = ?`,
-			ended, run.Status, run.ExitCode, run.Verdict, text, w.seq)
-		return err
-	})
-	if err != nil || slices.Equal(run.Command, w.command) {
-		return err
-	}
-	// A word of the command has turned out to be a key, and the log still has it.
-	w.command = run.Command
-	return w.store.emptyLog()
+	_, err = tx.Exec(`UPDATE runs SET ended = ?, status = ?, exit_code = ?, verdict = ?, details = ? WHERE seq = ?`,
+		ended, run.Status, run.ExitCode, run.Verdict, text, seq)
+	return err
 }
 
 // Expect does what can be done for a call before its answer has ended, which

@@ -37,6 +37,7 @@ func (o *replayOptions) splitArgs(cmd *cobra.Command, args []string) error {
 // spec checks the flags, and returns what they ask for.
 func (o *replayOptions) spec(cmd *cobra.Command) (runner.Spec, error) {
 	spec := o.given
+	spec.Consent = askToStart
 	if o.guard != "warn" && o.guard != "block" {
 		return spec, usageError(cmd, fmt.Errorf("--guard is warn or block, not %q", o.guard))
 	}

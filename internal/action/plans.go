@@ -2,7 +2,6 @@ package action
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -14,7 +13,7 @@ import (
 // NeedsCommand reports whether a run has no command, so that a person must type
 // one to replay or fork it.
 func NeedsCommand(run trace.Run) bool {
-	return len(run.Command) == 0 || slices.Equal(run.Command, []string{"<no-recorded-command>"})
+	return !run.HasCommand()
 }
 
 // standsForParent reports whether the command line starts the run's recording in its place.

@@ -77,6 +77,9 @@ func importWarning(run trace.Run) string {
 	if !run.Imported {
 		return ""
 	}
-	return " The run is imported, so someone else may have chosen its command and its tool calls. " +
-		"Where no sandbox can be had, they may run in your checkout with no further question."
+	warning := " The run is imported, so someone else may have chosen its command and its tool calls. They run in the sandbox."
+	if hosts := view.DeclaredHosts(run); hosts != "" {
+		warning += " A fork of it may also reach " + hosts + "."
+	}
+	return warning
 }

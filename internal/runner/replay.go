@@ -21,13 +21,10 @@ func ForReplay(spec Spec, recording trace.Run, here string) (Spec, error) {
 	if len(spec.Command) > 0 {
 		return spec, nil
 	}
-	if recording.Imported && !spec.Confirmed {
-		return spec, fmt.Errorf("run %s is imported, so its command is not started: "+
-			"review it with `playhead trust`, give a command of your own after --, or give --yes", recording.ID)
+	if err := spec.allowCommand(recording); err != nil {
+		return spec, err
 	}
-	if spec.Command = recording.Command; len(spec.Command) == 0 {
-		return spec, fmt.Errorf("run %s has no command: give one after --", recording.ID)
-	}
+	spec.Command = recording.Command
 	if info, err := os.Stat(recording.Workspace); err == nil && info.IsDir() && sameFolder(project.Worktree(recording.Workspace), project.Worktree(here)) {
 		spec.Dir = recording.Workspace
 	}

@@ -52,6 +52,8 @@ type Spec struct {
 
 	InPlace      bool // the replay runs on the checkout, and not on a scratch copy
 	CurrentFiles bool // it starts from today's files, and not from the recorded ones
+
+	Consent func(trace.Run) error // asks whether an imported run's command may start
 }
 
 // A Result is a run that has ended.
@@ -100,6 +102,7 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	if err := r.identify(ctx); err != nil {
 		return Result{}, err
 	}
+	r.keepVariables()
 	r.chooseFiles()
 	var err error
 	if r.launch.Scratch, err = os.MkdirTemp("", "playhead-run-"); err != nil {
@@ -150,6 +153,7 @@ func (r *run) identify(ctx context.Context) (err error) {
 	}
 	if r.Recording != nil {
 		r.record.Kind, r.record.Parent = trace.Replay, r.Recording.ID
+		r.record.External = r.Recording.External
 		r.launch.Recorded = &r.Recording.Wiring
 	}
 	if r.Fork != nil {

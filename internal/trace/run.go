@@ -19,7 +19,8 @@ type Run struct {
 	ForkedAt int    // the parent's call at which a fork goes live
 	Edits    []Edit // in the order of their calls; a replay or a fork inherits those that it passes
 
-	Imported bool // its store is not one that the user made or has trusted
+	External bool // it came from a pack or a capture, or descends from a run that did
+	Imported bool // it is External, or its store is not one that the user made or has trusted
 
 	Files Files
 
@@ -43,6 +44,12 @@ type Run struct {
 	Totals Totals
 }
 
+// NoCommand is the whole command of a run that was imported from a capture.
+const NoCommand = "<no-recorded-command>"
+
+// HasCommand reports whether the run can be started without being given a command.
+func (r Run) HasCommand() bool { return len(r.Command) > 0 && r.Command[0] != NoCommand }
+
 // RunKind says where a run's answers came from.
 type RunKind string
 
@@ -51,6 +58,7 @@ const (
 	Record RunKind = "record"
 	Replay RunKind = "replay"
 	Fork   RunKind = "fork"
+	Import RunKind = "import" // from another recorder's capture
 	Rewind RunKind = "rewind"
 	// Saved is the files that a restore was about to overwrite. It has no calls,
 	// and is in no list: only its id finds it.
@@ -102,6 +110,8 @@ type Agent struct {
 type Wiring struct {
 	// Keys names the provider key variables that were set. Values are never kept.
 	Keys []string `json:"keys,omitempty"`
+	// Variables are the harmless ones that were set, such as a region or a model.
+	Variables map[string]string `json:"variables,omitempty"`
 	// Proxied names the base URLs that the agent was not given, so that it
 	// reached the real host names through the proxy.
 	Proxied []string `json:"proxied,omitempty"`

@@ -1,0 +1,60 @@
+package store
+
+import (
+	"database/sql"
+	"errors"
+
+	"github.com/playhead/playhead/internal/trace"
+)
+
+// Import stores a run that has ended elsewhere, whole or not at all, and marks it
+// as imported. fill adds its calls, output and snapshots, and may change *run.
+// The run keeps its id if that is one of ours and is free, and else gets one.
+//
+// Until fill has returned, the run is in no list. That spares other runs one long
+// transaction; what a crash leaves behind goes with the next gc of its age.
+func (s *Store) Import(run *trace.Run, fill func(*Writer) error) error {
+	if err := s.CheckName(run.Name); err != nil {
+		return err
+	}
+	if len(run.ID) != 2*idSize || !isID(run.ID) || s.holder(run.ID) != "" {
+		run.ID = newRunID()
+	}
+	w, err := s.begin(trace.Run{ID: run.ID, Kind: trace.Saved, Status: trace.Running, Started: run.Started, External: true})
+	if err != nil {
+		return err
+	}
+	if err = fill(w); err == nil {
+		run.External, run.Imported, run.Parent, run.Totals = true, true, "", w.totals
+		err = s.write(func(tx *sql.Tx) error { return w.reveal(tx, *run) })
+	}
+	if closing := w.Close(); err == nil {
+		return closing
+	}
+	return errors.Join(err, s.Remove(run.ID))
+}
+
+// CheckName reports whether a new run could have a name, by [ErrBadName].
+func (s *Store) CheckName(name string) error {
+	if err := checkName(name); err != nil {
+		return err
+	}
+	return checkNameIsFree(s.db, name)
+}
+
+// holder returns the run that has a word as its id or name, or "".
+func (s *Store) holder(word string) (id string) {
+	_ = s.db.QueryRow(`SELECT id FROM runs WHERE id = ?1 OR name = ?1`, word).Scan(&id) // the insert meets any other error
+	return id
+}
+
+func (w *Writer) reveal(tx *sql.Tx, run trace.Run) error {
+	if err := checkNameIsFree(tx, run.Name); err != nil {
+		return err
+	}
+	_, err := tx.Exec(`UPDATE runs SET name = nullif(?, ''), kind = ?, started = ? WHERE seq = ?`, run.Name, run.Kind, run.Started.UnixMicro(), w.seq)
+	if err != nil {
+		return err
+	}
+	return updateRun(tx, w.seq, run)
+}
