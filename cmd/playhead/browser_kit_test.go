@@ -16,6 +16,7 @@ import (
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/playhead/playhead/internal/testkit"
 )
@@ -172,13 +173,23 @@ func (b *browserTab) click(selector string) {
 	b.do(chromedp.Click(chromedp.CSS(selector)))
 }
 
+// press presses keys as a keyboard does. chromedp.KeyEvent sends a key's letter
+// as an event of its own, and so types it even after preventDefault.
 func (b *browserTab) press(keys string) {
 	b.t.Helper()
-	b.do(chromedp.KeyEvent(keys))
+	for _, key := range keys {
+		events := kb.Encode(key)
+		down, up := events[0], events[len(events)-1]
+		down.Text, down.UnmodifiedText = events[1].Text, events[1].UnmodifiedText
+		for _, event := range []*input.DispatchKeyEventParams{down, up} {
+			if _, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, *event); err != nil {
+				b.fail(err)
+			}
+		}
+	}
 }
 
-// write types text where the focus is. press would type each letter twice in a
-// terminal, since it ignores preventDefault.
+// write puts text where the focus is, all at once.
 func (b *browserTab) write(text string) {
 	b.t.Helper()
 	if _, err := chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: text}); err != nil {
