@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/playhead/playhead/internal/project"
+	"github.com/playhead/playhead/internal/search"
 	"github.com/playhead/playhead/internal/trust"
 	"github.com/playhead/playhead/store"
 )
@@ -77,6 +78,7 @@ func (s *Server) Serve(ctx context.Context) error {
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
 	defer web.Close()
+	defer search.Follow(s.store)()
 	changed := s.store.Watch(ctx)
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(s.listener) }()

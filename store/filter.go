@@ -27,7 +27,7 @@ type Filter struct {
 
 // FilterKinds lists the kinds that a [Filter] can ask for.
 func FilterKinds() []string {
-	return []string{string(trace.Record), string(trace.Replay), string(trace.Fork), string(trace.Rewind)}
+	return []string{string(trace.Record), string(trace.Replay), string(trace.Fork), string(trace.Rewind), string(trace.Import)}
 }
 
 // FilterOutcomes lists the outcomes that a [Filter] can ask for. Each run has one:

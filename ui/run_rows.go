@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strconv"
@@ -70,11 +71,25 @@ func (r listedRun) branch() string {
 	return classes
 }
 
-func (r listedRun) kindWords() string {
-	if r.Kind == trace.Fork && r.ForkedAt > 0 {
-		return "fork at " + strconv.Itoa(r.ForkedAt)
+// repeatsParent reports whether the run's title stands above it already.
+func (r listedRun) repeatsParent() bool {
+	return r.depth > 0 && r.parent != nil && r.Title == r.parent.Title
+}
+
+// subject is the run's title, or under its parent what a fork changed.
+func (r listedRun) subject() string {
+	if r.repeatsParent() && r.Kind == trace.Fork && len(r.Edits) > len(r.parent.Edits) {
+		edit := r.Edits[len(r.Edits)-1]
+		return oneLine(cmp.Or(edit.Say, "With "+edit.Model))
 	}
-	return oneLine(string(r.Kind))
+	return runTitle(r.Run)
+}
+
+func kindWords(run trace.Run) string {
+	if run.Kind == trace.Fork && run.ForkedAt > 0 {
+		return "fork at " + strconv.Itoa(run.ForkedAt)
+	}
+	return oneLine(string(run.Kind))
 }
 
 func isFiltered(query url.Values) bool {

@@ -204,7 +204,7 @@ func runHits(hits []search.Hit, more bool, address url.Values) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if run.Kind != trace.Record {
-			templ_7745c5c3_Err = badge(quiet, string(run.Kind)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = badge(quiet, kindWords(run)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

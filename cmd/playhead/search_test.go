@@ -71,6 +71,17 @@ func TestSearchFindsEachTextOnceWhereItIsNew(t *testing.T) {
 	wantEqual(t, "once the replay stands alone", p.hits("flaky"), "live 1 prompt, again 1 prompt, again 3 answer")
 }
 
+func TestSearchFindsTheWordsOfAFork(t *testing.T) {
+	t.Parallel()
+	p := newTalker(t)
+	p.record("first", p.say(flakyTalk()...))
+	p.MustRun("fork", "first", "--at", "3", "--name", "other", "--say", "Back off instead", "--no-sandbox", "--in-place", "--yes")
+	wantEqual(t, "its words", p.hits("instead"), "other 3 prompt")
+	wantEqual(t, "what it replayed", p.hits("deadline"), "first 2 tool_result")
+	_, list := startDashboard(t, p.Project, "--no-open").ask("GET /api/fragments/", "")
+	wantText(t, list, "fork at 3", "Back off instead")
+}
+
 func TestSearchForgetsDeletedRunsToTheByte(t *testing.T) {
 	t.Parallel()
 	p := newTalker(t)

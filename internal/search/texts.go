@@ -56,6 +56,11 @@ func readTexts(st *store.Store, run trace.Run, calls []trace.Call) ([]texts, err
 		for _, turn := range step.Turns {
 			all[i].addTurn(turn)
 		}
+		for _, edit := range run.Edits {
+			if edit.Call == step.Call.N {
+				all[i].add(prompt, edit.Say) // which the stored request lacks
+			}
+		}
 		all[i].addTurn(trace.Turn{Speaker: trace.Assistant, Blocks: step.Answer.Blocks})
 		all[i].add(answer, step.Answer.Error)
 	}

@@ -2,7 +2,9 @@ package search
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/playhead/playhead/internal/trace"
@@ -57,7 +59,12 @@ func nextAddition(st *store.Store, backlog store.Backlog) (store.Addition, error
 	if len(calls) == 0 {
 		return addition, nil
 	}
-	run := trace.Run{ID: backlog.RunID}
+	run, err := st.Find(backlog.RunID)
+	if errors.Is(err, store.ErrNoRun) {
+		return addition, nil // it has just been deleted
+	} else if err != nil {
+		return store.Addition{}, err
+	}
 	all, err := readTexts(st, run, calls)
 	for i, call := range calls {
 		var found texts
@@ -75,9 +82,17 @@ func nextAddition(st *store.Store, backlog store.Backlog) (store.Addition, error
 	return addition, nil
 }
 
-// Follow keeps the index up to date until ctx is done, so that a search finds
+// Follow keeps the index up to date in the background, so that a search finds
 // little left to do. It leaves failures for that search to meet and report.
-func Follow(ctx context.Context, st *store.Store) {
+// Call stop before closing the store.
+func Follow(st *store.Store) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var following sync.WaitGroup
+	following.Go(func() { follow(ctx, st) })
+	return func() { cancel(); following.Wait() }
+}
+
+func follow(ctx context.Context, st *store.Store) {
 	// Resting lets a busy agent's calls gather, and leaves it most of a core.
 	const leastRest, restPerWork = 5 * time.Second, 10
 	changed := st.Watch(ctx)
