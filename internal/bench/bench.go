@@ -34,6 +34,7 @@ func parts() []part {
 		{"start", (*bench).measureStart},
 		{"sandbox", (*bench).measureSandbox},
 		{"files", (*bench).measureFiles},
+		{"list", (*bench).measureRunList},
 	}
 }
 

@@ -68,6 +68,7 @@ func (r callTrials) rows() []row {
 		toFloor("CPU, less the agent's", r.single, cpu, "ms", 2.5),
 		toFloor("Peak memory, less the agent's", r.single, memory, "MB", 4),
 		toZstd("Disk", r.single),
+		r.single.indexRow(),
 		{"Replay, the whole command", "the floor", r.single.replay.median(whole), r.single.floor.median(whole), "ms", 0.6},
 	}
 	if r.long.record == nil {

@@ -27,6 +27,7 @@ type sample struct {
 	report
 	whole, cpu   time.Duration
 	memory, disk int64
+	indexed      int64 // the disk, once it has the search index
 }
 
 // A series holds the repetitions of one command.
@@ -66,6 +67,11 @@ func (b *bench) repeat(ctx context.Context, t *trial, work workload, withReplay 
 	}
 	if record.disk, err = folderSize(filepath.Join(dir, ".playhead")); err != nil {
 		return err
+	}
+	if withReplay {
+		if record.indexed, err = b.weighWithIndex(ctx, dir); err != nil {
+			return err
+		}
 	}
 	t.floor, t.record = append(t.floor, floor), append(t.record, record)
 	if !withReplay {
