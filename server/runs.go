@@ -20,6 +20,9 @@ type runList struct {
 
 func (s *Server) runListRoutes(r router) {
 	list := runList{s.store, s.store.Catalog()}
+	// The first list reads every run, which can be done while the browser starts.
+	// The list that is shown meets any error again.
+	go func() { _, _ = list.catalog.List(store.Filter{}, 1) }()
 	r.page("/{$}", list.page)
 	r.api.Handle("GET /api/runs", handler(list.json))
 	r.api.Handle("GET /api/runs/{run}", handler(s.describeRun))

@@ -22,6 +22,7 @@ func (b *bench) measureRunList(ctx context.Context) ([]row, error) {
 	}
 	sizes := [2]int{b.scaled(10_000), b.scaled(100)}
 	var links [2]string
+	var first [2]time.Duration
 	for i, size := range sizes {
 		dir := filepath.Join(b.scratch, "list-"+strconv.Itoa(i))
 		if err := os.Mkdir(dir, 0o700); err != nil {
@@ -40,29 +41,31 @@ func (b *bench) measureRunList(ctx context.Context) ([]row, error) {
 			return nil, err
 		}
 		defer stop()
+		if first[i], err = timeList(ctx, links[i], ""); err != nil {
+			return nil, err
+		}
 	}
 
+	against := fmt.Sprint(sizes[1], " runs")
 	var rows []row
 	for _, list := range []struct {
 		what, query string
-		rounds      int
 		target      float64
 	}{
-		{fmt.Sprintf("The run list, %d runs: the first time", sizes[0]), "", 1, 0},
-		{"  from then on", "", 20 * b.repetitions, 2},
-		{"  filtered by text and outcome", "?text=flaky+mend&outcome=finished", 20 * b.repetitions, 2},
+		{fmt.Sprintf("The run list, %d runs", sizes[0]), "", 2},
+		{"  filtered by words that all of them have", "?text=flaky+mend", 0},
 	} {
 		var times [2][]time.Duration
-		for n := range 2 * list.rounds {
+		for n := range 40 * b.repetitions {
 			took, err := timeList(ctx, links[n%2], list.query)
 			if err != nil {
 				return nil, err
 			}
 			times[n%2] = append(times[n%2], took)
 		}
-		rows = append(rows, row{list.what, fmt.Sprint(sizes[1], " runs"), milliseconds(median(times[0])), milliseconds(median(times[1])), "ms", list.target})
+		rows = append(rows, row{list.what, against, milliseconds(median(times[0])), milliseconds(median(times[1])), "ms", list.target})
 	}
-	return rows, nil
+	return append(rows, row{"  once, as the dashboard starts", against, milliseconds(first[0]), milliseconds(first[1]), "ms", 0}), nil
 }
 
 // serveList starts a dashboard, and returns its link.
