@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/store"
@@ -112,16 +111,12 @@ func unconfirmed(st *store.Store, name string, fields Fields) error {
 }
 
 // findRun lets a field pick a run. What reaches the arguments is the stored id,
-// and that is checked too, since a store can come from a clone.
+// which the store refuses unless it is hexadecimal.
 func findRun(st *store.Store, field, ref string) (trace.Run, error) {
 	if ref == "" {
 		return trace.Run{}, badField("%q is missing", field)
 	}
-	run, err := st.Find(ref)
-	if err == nil && (run.ID == "" || strings.Trim(run.ID, "0123456789abcdef") != "") {
-		err = badField("the run's id %q is not one that playhead makes, and could be read as a flag", run.ID)
-	}
-	return run, err
+	return st.Find(ref)
 }
 
 func badField(format string, args ...any) error {

@@ -23,8 +23,8 @@ func Question(name string, run trace.Run, at int) string {
 }
 
 func askToReplay(run trace.Run, _ int) string {
-	return fmt.Sprintf("Replay run %s? This starts %s, which runs its tools again, offline and on a copy of the files.%s",
-		run.ID, commandOf(run), importWarning(run))
+	return fmt.Sprintf("Replay run %s?%s This starts %s, which runs its tools again, offline and on a copy of the files.",
+		run.ID, importWarning(run), commandOf(run))
 }
 
 func askToFork(run trace.Run, at int) string {
@@ -32,8 +32,8 @@ func askToFork(run trace.Run, at int) string {
 	if at > 0 {
 		call = fmt.Sprintf("call %d", at)
 	}
-	return fmt.Sprintf("Fork run %s at %s? This starts %s on a copy of the files, and replays it up to that call. "+
-		"From there it is live: it has the network, and its calls cost money.%s", run.ID, call, commandOf(run), importWarning(run))
+	return fmt.Sprintf("Fork run %s at %s?%s This starts %s on a copy of the files, and replays it up to that call. "+
+		"From there it is live: it has the network, and its calls cost money.", run.ID, call, importWarning(run), commandOf(run))
 }
 
 func askToRewind(run trace.Run, at int) string {
@@ -73,6 +73,7 @@ func commandOf(run trace.Run) string {
 	return "`" + strings.ReplaceAll(view.Command(run.Command), "\n", `\n`) + "`"
 }
 
+// importWarning goes before the command, which could be long enough to push it out of sight.
 func importWarning(run trace.Run) string {
 	if !run.Imported {
 		return ""
