@@ -85,6 +85,10 @@ func (a *app) confirm(name string, run trace.Run, at int, fields action.Fields) 
 	})
 	question.own = []key{
 		{"y Y", "yes", "Go ahead", func() {
+			if run.Imported && !question.atEnd() { // a long command can hide its worst part
+				a.tell("This run is imported: scroll to the end of this question first.")
+				return
+			}
 			a.screens = a.screens[:len(a.screens)-1]
 			if _, isForm := a.top().(*form); isForm {
 				a.back()

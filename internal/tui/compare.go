@@ -21,7 +21,11 @@ type comparison struct {
 	labels map[*trace.Call]line
 }
 
+// newComparison makes the older run A, so that what a fork did reads as added.
 func newComparison(a *app, first, second trace.Run) *comparison {
+	if second.Started.Before(first.Started) {
+		first, second = second, first
+	}
 	c := &comparison{Comparison: diff.Comparison{A: first, B: second}, app: a, empty: "Comparing…", labels: map[*trace.Call]line{}}
 	st := a.store
 	a.background(func() event {

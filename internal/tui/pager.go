@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A document lays itself out for a width.
@@ -13,6 +14,8 @@ type pager struct {
 	app  *app
 	name string
 	own  []key
+	// sought is text to scroll to, once the document has loaded.
+	sought string
 
 	document    document
 	loads       int // so that only the latest is shown
@@ -65,10 +68,22 @@ func (p *pager) draw(width, height int) []line {
 			p.top = p.top * len(p.rows) / before // about the same place
 		}
 	}
-	p.height = height
+	if p.height = height; p.sought != "" {
+		p.seek()
+	}
 	p.scroll(0)
 	return p.rows[p.top:min(p.top+height, len(p.rows))]
 }
+
+func (p *pager) seek() {
+	holds := func(s span) bool { return strings.Contains(s.text, p.sought) }
+	if i := slices.IndexFunc(p.rows, func(row line) bool { return slices.ContainsFunc(row, holds) }); i >= p.height {
+		p.top = i - p.height/3
+	}
+	p.sought = ""
+}
+
+func (p *pager) atEnd() bool { return p.top+p.height >= len(p.rows) }
 
 func (p *pager) scroll(rows int) { p.top = max(min(p.top+rows, len(p.rows)-p.height), 0) }
 

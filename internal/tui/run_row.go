@@ -33,7 +33,7 @@ func runColumns(width int) columns {
 		{"COST", 8, true, 56, func(r trace.Run) line { return plain.of(view.TotalCost(r.Totals)) }},
 		{"WHAT", width, false, 0, about},
 	}
-	return slices.DeleteFunc(all, func(c column) bool { return c.from > width })
+	return slices.DeleteFunc(all, func(c column) bool { return c.from > max(width, 0) })
 }
 
 func (cs columns) header() line {
@@ -100,8 +100,11 @@ func lineage(run trace.Run) string {
 
 // about tells a run from its neighbours.
 func about(run trace.Run) (row line) {
+	if run.Imported {
+		row = warning.of("imported ")
+	}
 	if run.Name != "" {
-		row = bold.of(run.Name + " ")
+		row = join(row, bold.of(run.Name+" "))
 	}
 	if origin := lineage(run); origin != "" {
 		row = join(row, faint.of(origin+": "))

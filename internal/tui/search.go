@@ -85,16 +85,29 @@ func snippet(hit search.Hit, lead int) (row line) {
 
 func (l *hitList) keys() (keys []key) {
 	if len(l.hits) > 0 {
-		keys = append(keys, key{"enter right l", "open", "Show this call", func() {
-			hit := l.hits[l.cursor.at]
-			steps := newStepList(l.app, hit.Run, hit.Call)
-			if l.app.push(steps); l.app.top() == screen(steps) {
-				steps.open(asContent)
-			}
-		}})
+		keys = append(keys, key{"enter right l", "open", "Show this call", l.open})
 	}
 	return append(append(keys, key{"s /", "search", "Search again", func() {
 		l.app.back()
 		askForSearch(l.app)
 	}}), l.cursor.keys()...)
+}
+
+// open shows the hit's step, scrolled to the first word that was found.
+func (l *hitList) open() {
+	hit := l.hits[l.cursor.at]
+	steps := newStepList(l.app, hit.Run, hit.Call)
+	l.app.push(steps)
+	call, found := steps.selected()
+	if !found {
+		return
+	}
+	if hit.Field == "tool_result" { // it was sent with this call, and shows with the one that asked for it
+		steps.moveToCall(call.Follows, false)
+	}
+	page := newStepPage(steps, asContent)
+	if len(hit.Marks) > 0 {
+		page.sought = hit.Snippet[hit.Marks[0].Start:hit.Marks[0].End]
+	}
+	l.app.push(page)
 }
