@@ -51,6 +51,14 @@ func (s *Store) Begin(run *trace.Run) (*Writer, error) {
 	return s.begin(*run)
 }
 
+// BeginCopy is Begin for a run that keeps the id which it has in another store.
+func (s *Store) BeginCopy(run trace.Run) (*Writer, error) {
+	if run.Status = trace.Running; !isID(run.ID) {
+		return nil, fmt.Errorf("%q is no run's id", run.ID)
+	}
+	return s.begin(run)
+}
+
 const idSize = 6 // bytes
 
 func newRunID() string {

@@ -25,6 +25,7 @@ type Config struct {
 	Prices       []price.Override // the project's first
 	StallTimeout time.Duration
 	Sandbox      Sandbox
+	Redactions   []Redaction // with the whole paths of their gitleaks files
 
 	// Project is the part of the above that came from the project's file, which
 	// a clone or an agent may have written. Both are from one reading of it.
@@ -39,6 +40,8 @@ type Part struct {
 	Prices  []price.Override
 	Sandbox Sandbox
 	Agents  []Agent // never merged, since only the project's need trust
+
+	Redactions []Redaction // as they are written
 }
 
 // A Host is an origin whose calls are recorded.
@@ -50,8 +53,8 @@ type Host struct {
 // Load reads the settings that apply to the project at root.
 func Load(root string) (Config, error) {
 	config := Config{StallTimeout: 30 * time.Minute}
-	if dir := UserDir(); dir != "" {
-		part, err := config.addFile(filepath.Join(dir, "config.toml"), root)
+	if path := UserFile(); path != "" {
+		part, err := config.addFile(path, root)
 		if err != nil {
 			return Config{}, err
 		}
@@ -76,7 +79,18 @@ func (c *Config) addFile(path, root string) (Part, error) {
 	if err != nil {
 		return Part{}, fmt.Errorf("%s:%w", path, err)
 	}
+	for _, rule := range part.Redactions {
+		c.Redactions = append(c.Redactions, rule.from(path))
+	}
 	return part, nil
+}
+
+// UserFile returns the path of the user's own settings, or "" without a home.
+func UserFile() string {
+	if dir := UserDir(); dir != "" {
+		return filepath.Join(dir, "config.toml")
+	}
+	return ""
 }
 
 // UserDir returns the folder of the user's own settings, or "" without a home.

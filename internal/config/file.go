@@ -2,18 +2,17 @@ package config
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf16"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/playhead/playhead/internal/price"
+	"github.com/playhead/playhead/internal/smallfile"
 )
 
 // file is one settings file, as it is written.
@@ -28,6 +27,7 @@ type file struct {
 	} `toml:"provider"`
 	Price   []priceEntry `toml:"price"`
 	Agent   []agentEntry `toml:"agent"`
+	Redact  []Redaction  `toml:"redact"`
 	Sandbox sandboxTable `toml:"sandbox"`
 }
 
@@ -41,7 +41,7 @@ type priceEntry struct {
 
 // add merges one file in, and returns what it added. Its errors start with a line number.
 func (c *Config) add(text []byte, root string) (Part, error) {
-	text = asUTF8(text)
+	text = smallfile.AsUTF8(text)
 	var f file
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&f); err != nil {
 		return Part{}, describe(err)
@@ -91,13 +91,18 @@ func (c *Config) add(text []byte, root string) (Part, error) {
 		}
 		agents = append(agents, agent)
 	}
+	for i, entry := range f.Redact {
+		if err := entry.Check(); err != nil {
+			return wrong("redact", i, err)
+		}
+	}
 	sandbox, key, err := f.Sandbox.parse(root)
 	if err != nil {
 		return wrong("sandbox."+key, 0, err)
 	}
 	c.Hosts, c.Prices = slices.Concat(hosts, c.Hosts), slices.Concat(prices, c.Prices)
 	c.Sandbox.add(sandbox)
-	return Part{hosts, prices, sandbox, agents}, nil
+	return Part{hosts, prices, sandbox, agents, f.Redact}, nil
 }
 
 func (p priceEntry) check() error {
@@ -110,25 +115,6 @@ func (p priceEntry) check() error {
 		}
 	}
 	return nil
-}
-
-// asUTF8 undoes what editors on Windows do to a text file.
-func asUTF8(text []byte) []byte {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(text, []byte{0xff, 0xfe}):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(text, []byte{0xfe, 0xff}):
-		order = binary.BigEndian
-	}
-	if order != nil {
-		units := make([]uint16, len(text)/2)
-		for i := range units {
-			units[i] = order.Uint16(text[2*i:])
-		}
-		text = []byte(string(utf16.Decode(units)))
-	}
-	return bytes.TrimPrefix(text, []byte("\ufeff"))
 }
 
 func describe(err error) error {

@@ -76,12 +76,13 @@ func (m *Matcher) request(c *candidate) (Request, error) {
 	if err != nil {
 		return Request{}, fmt.Errorf("read call %d: %w", c.call.N, err)
 	}
-	return Read(c.call, body), nil
+	return m.blinded(Read(c.call, body)), nil
 }
 
 // Match finds the unused call that answers a request, and marks it used. An
 // exact match beats drift; after that, recorded order decides.
 func (m *Matcher) Match(request Request) (Result, error) {
+	request = m.blinded(request)
 	loose := m.looseKey(request)
 	if c, err := m.findExact(request, loose); err != nil {
 		return Result{}, err

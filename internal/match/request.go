@@ -26,6 +26,7 @@ type Request struct {
 	Head provider.Head // with the path's model and stream, where it has them
 	Body chunk.Body
 
+	call   trace.Call
 	target string // what must agree besides the body
 	// maybeKeys is the query's parameters that may be credentials, and may be
 	// data. Another value there is drift.
@@ -35,7 +36,7 @@ type Request struct {
 // Read interprets the request of a call whose method, path and provider are set.
 func Read(call trace.Call, body chunk.Body) Request {
 	path, query, hasQuery := strings.Cut(call.Path, "?")
-	r := Request{Body: body, target: path}
+	r := Request{Body: body, call: call, target: path}
 	if hasQuery {
 		r.target += "?"
 		for _, pair := range slices.Sorted(strings.SplitSeq(query, "&")) {

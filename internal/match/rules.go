@@ -26,6 +26,8 @@ type Rules struct {
 	// Folders are the workspace and home, of the recording and of the replay.
 	// Both are masked on both sides, as recorded answers name the old ones.
 	Folders []Folder
+	// Redactions have put placeholders in the recording, where the replay may have values.
+	Redactions []trace.Redaction
 }
 
 // A Listing matches a whole list, and each of its entries.

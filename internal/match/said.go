@@ -7,6 +7,7 @@ import (
 
 	"github.com/playhead/playhead/internal/chunk"
 	"github.com/playhead/playhead/internal/provider"
+	"github.com/playhead/playhead/internal/redact"
 	"github.com/playhead/playhead/internal/trace"
 )
 
@@ -30,6 +31,7 @@ func (s saying) digest() chunk.Sum {
 // A reader reads elements under a set of rules, and remembers their digests.
 type reader struct {
 	rules Rules
+	blind *redact.Blind
 	said  map[chunk.Sum][]chunk.Sum
 	exact map[elementID]chunk.Sum
 
@@ -38,7 +40,20 @@ type reader struct {
 }
 
 func newReader(rules Rules) *reader {
-	return &reader{rules: rules.withDefaults(), text: bufio.NewWriter(nil), said: map[chunk.Sum][]chunk.Sum{}, exact: map[elementID]chunk.Sum{}}
+	r := &reader{rules: rules.withDefaults(), text: bufio.NewWriter(nil), said: map[chunk.Sum][]chunk.Sum{}, exact: map[elementID]chunk.Sum{}}
+	r.blind = redact.NewBlind(rules.Redactions)
+	for i, folder := range r.rules.Folders {
+		r.rules.Folders[i].Path = r.blind.Text(folder.Path)
+	}
+	return r
+}
+
+// blinded returns a request in which a redacted value and its placeholder read the same.
+func (r *reader) blinded(request Request) Request {
+	if r.blind == nil {
+		return request
+	}
+	return Read(r.blind.Request(request.call, request.Body))
 }
 
 func (r *reader) sayings(turn trace.Turn) []saying {

@@ -18,17 +18,8 @@ import (
 func (f *Format) Rewrite(body []byte, edit func(pieces []string) []string) []byte {
 	text := string(body)
 	events := slices.Collect(sniff(text).events(text))
-	d := draft{rewriting: true}
-	for i, e := range events {
-		if e.cut {
-			e.data += `"` // The rest of a secret may be in the string that was cut.
-		}
-		d.event = i
-		f.read(&d, e)
-	}
-
 	byEvent := make([][]change, len(events))
-	for _, p := range d.parts {
+	for _, p := range f.pieces(events) {
 		editRun(p.pieces, edit, byEvent)
 	}
 	var changes []change
@@ -39,6 +30,19 @@ func (f *Format) Rewrite(body []byte, edit func(pieces []string) []string) []byt
 		return body
 	}
 	return splice(text, changes)
+}
+
+// pieces returns the parts of a stream, each with the values that it is joined from.
+func (f *Format) pieces(events []event) []*part {
+	d := draft{rewriting: true}
+	for i, e := range events {
+		if e.cut {
+			e.data += `"` // The rest of a secret may be in the string that was cut.
+		}
+		d.event = i
+		f.read(&d, e)
+	}
+	return d.parts
 }
 
 // A change replaces a range of bytes.

@@ -154,6 +154,7 @@ func (r *run) identify(ctx context.Context) (err error) {
 	if r.Recording != nil {
 		r.record.Kind, r.record.Parent = trace.Replay, r.Recording.ID
 		r.record.External = r.Recording.External
+		r.record.Redactions = r.Recording.Redactions
 		r.launch.Recorded = &r.Recording.Wiring
 	}
 	if r.Fork != nil {

@@ -56,6 +56,7 @@ func NewPlayback(st *store.Store, recording trace.Run, now trace.Run, rules matc
 	if fork != nil {
 		p.fork = &forking{Fork: *fork}
 	}
+	rules.Redactions = recording.Redactions
 	p.matcher = match.NewMatcher(rules, calls, func(n int) (chunk.Body, error) {
 		request, err := reader.Request(n)
 		return request.Body, err

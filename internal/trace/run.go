@@ -23,6 +23,8 @@ type Run struct {
 	Imported bool // it is External, or its store is not one that the user made or has trusted
 
 	Files Files
+	// Redactions are the rules that have masked the run, or the one that it replays.
+	Redactions []Redaction
 
 	Agent       Agent
 	Wiring      Wiring
@@ -91,6 +93,19 @@ type Edit struct {
 	Call  int    `json:"call"` // of the run that has the edit
 	Model string `json:"model,omitempty"`
 	Say   string `json:"say,omitempty"` // the person's words, at the end of that call's conversation
+}
+
+// A Redaction is a rule that has put placeholders in a run. A replay needs it to
+// know its own values for those.
+type Redaction struct {
+	Pattern string `json:"pattern"`        // email, uuid, secrets or /REGEX/
+	Path    string `json:"path,omitempty"` // the JSON path that it is confined to
+
+	// A rule of a gitleaks file has its id, and may have the rest.
+	Gitleaks string   `json:"gitleaks,omitempty"`
+	Group    int      `json:"group,omitempty"`
+	Entropy  float64  `json:"entropy,omitempty"`
+	Keywords []string `json:"keywords,omitempty"`
 }
 
 // Files says what a run's snapshots are of.
