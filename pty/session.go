@@ -1,9 +1,13 @@
 // Package pty runs a program on a pseudo-terminal that several viewers can
 // watch and type on.
 //
-// [Start] returns a [Session], and [Session.Attach] adds a viewer. The program
+// [Start] returns a [Session], and [Session.Watch] adds a viewer. The program
 // never waits for a viewer, and a session's memory is bounded however much the
 // program prints.
+//
+// The session is the program's terminal: it keeps the screen, and answers
+// questions such as where the cursor is. Viewers get only what draws, so they
+// have nothing to answer, and are never told to write to the clipboard.
 package pty
 
 import (
@@ -22,19 +26,24 @@ import (
 // hangUpGrace is how long a program has to end by itself after a hang-up.
 const hangUpGrace = 3 * time.Second
 
+// maxAnswers wait for a program that asks and does not read. Later ones are dropped.
+const maxAnswers = 64
+
 // Size is a terminal's size in characters. Zero stands for 80 columns, or for
-// 24 rows.
+// 24 rows. A terminal has 2 to 1,000 columns, and at most 500 rows.
 type Size struct{ Cols, Rows uint16 }
 
-func (s Size) window() unix.Winsize {
-	return unix.Winsize{Col: cmp.Or(s.Cols, 80), Row: cmp.Or(s.Rows, 24)}
+func (s Size) bounded() Size {
+	return Size{max(2, min(cmp.Or(s.Cols, 80), 1000)), min(cmp.Or(s.Rows, 24), 500)}
 }
+
+func (s Size) window() unix.Winsize { return unix.Winsize{Col: s.Cols, Row: s.Rows} }
 
 // A Session is one program and its terminal. Any goroutine may call its methods.
 type Session struct {
-	master *os.File
-	group  int
-	output *scrollback
+	master  *os.File
+	group   int
+	display *display
 
 	ended    chan struct{}
 	exitCode int
@@ -44,6 +53,7 @@ type Session struct {
 // standard input, output and error. The session waits for cmd, so the caller
 // must not. When cmd ends, the rest of its process group is killed.
 func Start(cmd *exec.Cmd, size Size) (*Session, error) {
+	size = size.bounded()
 	master, slave, err := tty.Open(size.window())
 	if err != nil {
 		return nil, err
@@ -59,8 +69,19 @@ func Start(cmd *exec.Cmd, size Size) (*Session, error) {
 		return nil, err
 	}
 
-	s := &Session{master: master, group: cmd.Process.Pid, output: newScrollback(), ended: make(chan struct{})}
-	relay := tty.StartRelay(master, s.output.add)
+	s := &Session{master: master, group: cmd.Process.Pid, display: newDisplay(size), ended: make(chan struct{})}
+	answers := make(chan string, maxAnswers)
+	go func() {
+		for answer := range answers {
+			_, _ = master.WriteString(answer) // fails once the program has ended
+		}
+	}()
+	relay := tty.StartRelay(master, func(output []byte) error {
+		if answer := s.display.show(output); answer != "" && len(answers) < maxAnswers {
+			answers <- answer
+		}
+		return nil
+	})
 	go func() {
 		s.exitCode = waitFor(cmd)
 		s.signal(syscall.SIGKILL)
@@ -68,7 +89,8 @@ func Start(cmd *exec.Cmd, size Size) (*Session, error) {
 		// end the relay and be hung up on.
 		_ = slave.Close()
 		relay.Finish()
-		s.output.end()
+		close(answers)
+		s.display.end()
 		close(s.ended)
 	}()
 	return s, nil
@@ -83,15 +105,35 @@ func waitFor(cmd *exec.Cmd) (exitCode int) {
 	return tty.ExitCode(status)
 }
 
-// Attach returns the recent output and then what follows, with [io.EOF] once
-// the program has ended and all is read. A reader that falls too far behind
-// skips ahead. Closing the reader ends a Read in progress.
-//
-// A question to the terminal, such as where the cursor is, is left out of the
-// recent output if an earlier viewer got it: a second answer would arrive as
-// typing.
-func (s *Session) Attach() io.ReadCloser {
-	return s.output.attach()
+// Watch adds a viewer, which must be closed.
+func (s *Session) Watch() *Viewer { return s.display.watch() }
+
+// Attach is [Session.Watch] for a reader that wants only the output: what draws
+// the screen and its scrollback, and then what follows. Closing the reader ends
+// a Read in progress.
+func (s *Session) Attach() io.ReadCloser { return &reader{Viewer: s.Watch()} }
+
+// Activity is what can be told of a program from its terminal.
+type Activity struct {
+	Text       uint64 // a sum that changes with the text on the screen
+	Alerts     int    // how often it has rung the bell, or asked for a notification
+	Prompt     string // the cursor's row, up to the cursor
+	Foreground int    // the process group that has the keyboard; 0 if there is none
+}
+
+// Activity looks at the terminal as it is now.
+func (s *Session) Activity() Activity {
+	s.display.mu.Lock()
+	glance := s.display.screen.Glance()
+	s.display.mu.Unlock()
+	activity := Activity{Text: glance.Sum, Alerts: glance.Alerts, Prompt: glance.Prompt}
+	_ = tty.Control(s.master, func(fd int) error {
+		if group, err := unix.IoctlGetInt(fd, unix.TIOCGPGRP); err == nil {
+			activity.Foreground = group
+		}
+		return nil
+	})
+	return activity
 }
 
 // Write types p on the terminal. It waits while the program is not reading, and
@@ -100,9 +142,11 @@ func (s *Session) Write(p []byte) (int, error) {
 	return s.master.Write(p)
 }
 
-// Resize changes the terminal's size. It fails once the program has ended.
+// Resize changes the terminal's size. Once the program has ended it fails, and
+// only the screen takes the size.
 func (s *Session) Resize(size Size) error {
-	return tty.Resize(s.master, size.window())
+	size = size.bounded()
+	return s.display.resize(size, func() error { return tty.Resize(s.master, size.window()) })
 }
 
 // Wait waits for the program to end, and returns its exit code, or 128 plus

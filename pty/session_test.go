@@ -78,17 +78,21 @@ func TestMissingProgramIsAnError(t *testing.T) {
 	}
 }
 
-func TestSlowViewerSkipsAhead(t *testing.T) {
-	session := start(t, `stty -opost; read go; seq 400000`)
-	slow := session.Attach()
+func TestSlowViewerGetsAFreshScreen(t *testing.T) {
+	session := start(t, `printf '\033[?2004h'; read go; seq 1000000`)
+	slow := session.Watch()
+	if _, err := slow.Next(); err != nil {
+		t.Fatal(err)
+	}
 	send(t, session, "\r")
 	session.Wait()
-	var all strings.Builder
-	for n := range 400000 {
-		fmt.Fprintln(&all, n+1)
+	update, err := slow.Next()
+	got := string(update.Output)
+	if err != nil || !update.Fresh || len(got) > 2<<20 || !strings.Contains(got, "\r\n1000000\r\n") || !strings.Contains(got, "\x1b[?2004h") {
+		t.Errorf("got %v, fresh %v, and %d bytes that end in %q", err, update.Fresh, len(got), got[max(0, len(got)-40):])
 	}
-	if got := readAll(t, slow); len(got) != 1<<20 || !strings.HasSuffix(all.String(), got) {
-		t.Errorf("got %d bytes, want exactly the last MiB of the output", len(got))
+	if _, err := slow.Next(); !errors.Is(err, io.EOF) {
+		t.Errorf("after the fresh screen came %v", err)
 	}
 }
 
@@ -117,16 +121,18 @@ func TestResize(t *testing.T) {
 	}
 }
 
-func TestQueriesAreAskedOnce(t *testing.T) {
-	const asked = "a\x1b[6n\x1b[c\x1b]11;?\x07\x1b[?2026$p\x1b[31mb"
-	session := start(t, "printf '"+asked+`'; read go; printf '\033[6n'`)
-	if got := readThrough(t, session.Attach(), "b"); got != asked {
-		t.Errorf("the first viewer got %q, want %q", got, asked)
+func TestQuestionsAreAnsweredOnceHoweverManyWatch(t *testing.T) {
+	const ask = `printf 'ab\033[6n'; head -c 6 | tr '\033' E;`
+	session := start(t, `stty raw -echo;`+ask+`head -c 1; printf '\r';`+ask+`printf .; head -c 1`)
+	viewers := []io.Reader{session.Attach(), session.Attach()}
+	for _, viewer := range viewers {
+		readThrough(t, viewer, "abE[1;3R")
 	}
-	second := session.Attach()
-	send(t, session, "\r")
-	if got, want := readAll(t, second), "a\x1b[31mb\r\n\x1b[6n"; got != want {
-		t.Errorf("the second viewer got %q, want %q", got, want)
+	send(t, session, "x")
+	readThrough(t, viewers[0], ".")
+	send(t, session, "y")
+	if got, want := readAll(t, viewers[1]), "x\rabE[1;3R.y"; got != want {
+		t.Errorf("a viewer got %q, want %q", got, want)
 	}
 }
 

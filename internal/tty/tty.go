@@ -6,6 +6,7 @@ package tty
 import (
 	"fmt"
 	"os"
+	"syscall"
 
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
@@ -46,7 +47,7 @@ func Resize(terminal *os.File, size unix.Winsize) error {
 
 // Control calls use with the file's descriptor. Unlike [os.File.Fd] it is safe
 // while another goroutine closes the file, and leaves it non-blocking.
-func Control(file *os.File, use func(fd int) error) error {
+func Control(file syscall.Conn, use func(fd int) error) error {
 	conn, err := file.SyscallConn()
 	if err != nil {
 		return err
