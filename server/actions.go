@@ -1,16 +1,27 @@
 package server
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"time"
 
 	"github.com/playhead/playhead/internal/action"
+	"github.com/playhead/playhead/internal/terminal"
 )
 
-const maxFieldBytes = 64 << 10
+const (
+	maxFieldBytes    = 64 << 10
+	deletionPatience = 30 * time.Second
+)
+
+// started is the answer to a request that starts something.
+type started struct {
+	Terminal *string `json:"terminal"`
+}
 
 func (s *Server) startAction(w http.ResponseWriter, r *http.Request) error {
 	name := r.PathValue("name")
@@ -27,9 +38,34 @@ func (s *Server) startAction(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	terminal, err := s.terminals.start(planned)
+	spec, err := terminal.ForAction(planned, s.dir)
+	if err != nil {
+		return err
+	}
+	id, err := s.terminals.Start(spec)
 	if err != nil {
 		return fmt.Errorf("start %s: %w", name, err)
 	}
-	return writeJSON(w, map[string]string{"terminal": terminal.id})
+	// A deletion that succeeds has nothing to show.
+	if name == action.Delete && s.succeeds(r.Context(), id) && s.terminals.Close(id) == nil {
+		return writeJSON(w, started{})
+	}
+	return writeJSON(w, started{&id})
+}
+
+// succeeds waits a while for a terminal's program to end.
+func (s *Server) succeeds(ctx context.Context, id string) bool {
+	ctx, cancel := context.WithTimeout(ctx, deletionPatience)
+	defer cancel()
+	for {
+		changed := s.changes.next()
+		if info, found := s.terminals.Get(id); !found || info.ExitCode != nil {
+			return found && *info.ExitCode == 0
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return false
+		}
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/playhead/playhead/internal/action"
+	"github.com/playhead/playhead/internal/terminal"
 	"github.com/playhead/playhead/store"
 )
 
@@ -27,7 +28,7 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func statusOf(err error) int {
 	switch {
-	case errors.Is(err, store.ErrNoRun), errors.Is(err, errNoTerminal), errors.Is(err, action.ErrUnknown):
+	case errors.Is(err, store.ErrNoRun), errors.Is(err, terminal.ErrNotFound), errors.Is(err, action.ErrUnknown):
 		return http.StatusNotFound
 	case errors.Is(err, action.ErrUnconfirmed):
 		return http.StatusConflict

@@ -3,7 +3,7 @@
 // [Listen] takes a port on the loopback address, [Server.Link] is the way in,
 // and [Server.Serve] answers until it is told to stop.
 //
-// Whoever has the link can read every recording and run its commands again. So
+// Whoever has the link can read every recording and open a shell. So
 // the checks in guard.go wrap all routes, and the link's token is kept out of
 // arguments, environments and URLs that are sent. docs/dashboard.md lists each
 // defence with its limit.
@@ -20,6 +20,7 @@ import (
 
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/search"
+	"github.com/playhead/playhead/internal/terminal"
 	"github.com/playhead/playhead/internal/trust"
 	"github.com/playhead/playhead/store"
 )
@@ -31,7 +32,7 @@ type Server struct {
 	listener  net.Listener
 	token     string
 	changes   *changes
-	terminals *terminals
+	terminals *terminal.Roster
 }
 
 // Listen returns a dashboard that listens on 127.0.0.1, on any free port if port
@@ -39,6 +40,10 @@ type Server struct {
 // and starts its actions there. The caller must go on to call [Server.Serve],
 // which releases the port and the store.
 func Listen(dir string, port int) (*Server, error) {
+	folder, err := terminal.FolderOf(project.StoreDir(dir))
+	if err != nil {
+		return nil, err
+	}
 	listener, err := net.Listen("tcp4", net.JoinHostPort("127.0.0.1", strconv.Itoa(port)))
 	if err != nil {
 		return nil, err
@@ -55,7 +60,7 @@ func Listen(dir string, port int) (*Server, error) {
 		listener:  listener,
 		token:     rand.Text(),
 		changes:   changes,
-		terminals: &terminals{dir: dir, changed: changes.announce},
+		terminals: terminal.NewRoster(folder, changes.announce),
 	}, nil
 }
 
@@ -64,10 +69,10 @@ func (s *Server) Link() string {
 	return "http://" + s.listener.Addr().String() + "/#token=" + s.token
 }
 
-// Serve answers requests until ctx is done, and then ends the dashboard's terminals.
+// Serve answers requests until ctx is done. The terminals go on without it.
 func (s *Server) Serve(ctx context.Context) error {
 	defer s.store.Close()
-	defer s.terminals.closeAll()
+	defer s.terminals.Release()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 

@@ -4,73 +4,127 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 
 	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
 
+	"github.com/playhead/playhead/internal/terminal"
 	"github.com/playhead/playhead/pty"
 )
 
-const maxInputBytes = 1 << 20 // in one message
+const maxInputBytes = 16 << 20 // in one message
 
-// streamTerminal joins a viewer to a terminal. Binary messages are its output,
-// from the scrollback on, and the viewer's input. A text message from the
-// viewer is a size. A normal closure means that the program has ended.
+// A terminalMessage is a text message of a terminal's WebSocket. Binary ones are
+// output and input. docs/terminals.md describes them.
+type terminalMessage struct {
+	Cols   uint16 `json:"cols,omitempty"`
+	Rows   uint16 `json:"rows,omitempty"`
+	Fresh  bool   `json:"fresh,omitempty"`  // to the viewer: the screen starts again
+	Paused *bool  `json:"paused,omitempty"` // from it: a browser cannot just stop reading
+}
+
+// A terminalStream joins a WebSocket to a terminal, as one of its viewers.
+type terminalStream struct {
+	socket     *websocket.Conn
+	attachment *terminal.Attachment
+	paused     chan bool // holds the viewer's latest wish, until the output's side takes it
+}
+
 func (s *Server) streamTerminal(w http.ResponseWriter, r *http.Request) error {
-	terminal, err := s.terminals.find(r.PathValue("terminal"))
+	size, err := sizeInQuery(r)
 	if err != nil {
 		return err
 	}
+	attachment, err := s.terminals.Attach(r.PathValue("terminal"), size)
+	if err != nil {
+		return err
+	}
+	defer attachment.Close()
 	withSocket(w, r, func(socket *websocket.Conn) {
-		output := terminal.session.Attach()
-		defer output.Close()
+		stream := terminalStream{socket, attachment, make(chan bool, 1)}
+		ctx, left := context.WithCancel(r.Context())
+		defer left()
+		context.AfterFunc(ctx, func() { attachment.Close() })
 		go func() {
-			relayInput(r.Context(), socket, terminal.session)
-			output.Close() // the viewer has left: stop waiting for output
+			defer left()
+			stream.relayInput(ctx)
 		}()
-		if relayOutput(r.Context(), socket, output) == nil {
+		switch err := stream.relayOutput(ctx); {
+		case errors.Is(err, io.EOF):
 			socket.Close(websocket.StatusNormalClosure, "")
+		case errors.Is(err, terminal.ErrLost):
+			socket.Close(websocket.StatusGoingAway, err.Error())
 		}
 	})
 	return nil
 }
 
-func relayOutput(ctx context.Context, socket *websocket.Conn, output io.Reader) error {
-	buffer := make([]byte, 32<<10)
+// sizeInQuery is zero for a viewer that gives none.
+func sizeInQuery(r *http.Request) (pty.Size, error) {
+	query := r.URL.Query()
+	if !query.Has("cols") && !query.Has("rows") {
+		return pty.Size{}, nil
+	}
+	cols, badCols := strconv.ParseUint(query.Get("cols"), 10, 16)
+	rows, badRows := strconv.ParseUint(query.Get("rows"), 10, 16)
+	if badCols != nil || badRows != nil {
+		return pty.Size{}, fmt.Errorf("%w: a size must be like ?cols=80&rows=24", errBadRequest)
+	}
+	return pty.Size{Cols: uint16(cols), Rows: uint16(rows)}, nil
+}
+
+// relayOutput gives [io.EOF] once the program has ended. While it waits for the
+// viewer, the terminal's holder keeps what is missed, or later draws it afresh.
+func (t terminalStream) relayOutput(ctx context.Context) error {
 	for {
-		n, err := output.Read(buffer)
-		if n > 0 {
-			if err := socket.Write(ctx, websocket.MessageBinary, buffer[:n]); err != nil {
-				return err
+		update, err := t.attachment.Next()
+		for paused := false; err == nil && (paused || len(t.paused) > 0); {
+			select {
+			case paused = <-t.paused:
+			case <-ctx.Done():
+				err = ctx.Err()
 			}
 		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
+		switch {
+		case err != nil:
+		case len(update.Output) > 0:
+			err = t.socket.Write(ctx, websocket.MessageBinary, update.Output)
+		default:
+			err = wsjson.Write(ctx, t.socket, terminalMessage{Cols: update.Size.Cols, Rows: update.Size.Rows, Fresh: update.Fresh})
+		}
+		if err != nil {
 			return err
 		}
 	}
 }
 
-// relayInput ignores the session's errors. They mean that the program has
-// ended, and the viewer should still get the rest of its output.
-func relayInput(ctx context.Context, socket *websocket.Conn, session *pty.Session) {
-	socket.SetReadLimit(maxInputBytes)
+// relayInput ignores the terminal's errors. They mean that its program has
+// ended, and the viewer should still get the rest of the output.
+func (t terminalStream) relayInput(ctx context.Context) {
+	t.socket.SetReadLimit(maxInputBytes)
 	for {
-		kind, message, err := socket.Read(ctx)
-		if err != nil {
+		kind, payload, err := t.socket.Read(ctx)
+		var message terminalMessage
+		switch {
+		case err != nil:
 			return
-		}
-		if kind == websocket.MessageBinary {
-			_, _ = session.Write(message)
-			continue
-		}
-		var size pty.Size
-		if json.Unmarshal(message, &size) != nil || size.Cols < 1 || size.Rows < 1 {
-			socket.Close(websocket.StatusUnsupportedData, `a text message must be like {"cols": 80, "rows": 24}`)
+		case kind == websocket.MessageBinary:
+			_ = t.attachment.Type(payload)
+		case json.Unmarshal(payload, &message) != nil, message.Paused == nil && (message.Cols == 0 || message.Rows == 0):
+			t.socket.Close(websocket.StatusUnsupportedData, `a text message must be like {"cols": 80, "rows": 24} or {"paused": true}`)
 			return
+		case message.Paused != nil:
+			select {
+			case <-t.paused: // overtaken
+			default:
+			}
+			t.paused <- *message.Paused
+		default:
+			_ = t.attachment.Resize(pty.Size{Cols: message.Cols, Rows: message.Rows})
 		}
-		_ = session.Resize(size)
 	}
 }

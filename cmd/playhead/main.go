@@ -10,12 +10,18 @@ import (
 	"os"
 
 	"github.com/playhead/playhead/internal/supervisor"
+	"github.com/playhead/playhead/internal/terminal"
 	"github.com/playhead/playhead/internal/termtext"
 )
 
 func main() {
-	if len(os.Args) > 1 && os.Args[1] == supervisor.Command {
-		os.Exit(supervisor.Main())
+	if len(os.Args) > 1 {
+		switch os.Args[1] {
+		case supervisor.Command:
+			os.Exit(supervisor.Main())
+		case terminal.Command:
+			os.Exit(terminal.Main())
+		}
 	}
 	os.Exit(report(newRoot().ExecuteContext(context.Background())))
 }

@@ -22,74 +22,67 @@ const patience = 10 * time.Second
 // ErrLost means that a holder went away before its program had ended.
 var ErrLost = errors.New("the terminal was closed")
 
-func (f Folder) ask(id string, asked request) (*wire, error) {
+func (f Folder) askHolder(id string, asked request) (*wire, error) {
 	if !isID(id) {
 		return nil, fmt.Errorf("%w: %q", ErrNotFound, id)
 	}
-	holder, err := f.dial(id)
+	holder, err := f.ask(id, asked)
 	if errors.Is(err, syscall.ECONNREFUSED) {
 		_ = os.Remove(filepath.Join(f.Path, id))
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w: %q", ErrNotFound, id)
-	} else if err != nil {
-		return nil, err
 	}
-	if err := holder.sendJSON(message, asked); err != nil {
-		holder.Close()
-		return nil, err
-	}
-	return holder, nil
+	return holder, err
 }
 
-// A Follower hears of each change to one terminal.
-type Follower struct{ holder *wire }
+// A follower hears of each change to one terminal.
+type follower struct{ holder *wire }
 
-// Follow returns a terminal as it is now. The follower must be closed.
-func (f Folder) Follow(id string) (Info, *Follower, error) {
-	holder, err := f.ask(id, request{Ask: askFollow})
+// follow returns a terminal as it is now. The follower must be closed.
+func (f Folder) follow(id string) (Info, *follower, error) {
+	holder, err := f.askHolder(id, request{Ask: askFollow})
 	if err != nil {
 		return Info{}, nil, err
 	}
-	follower := &Follower{holder}
+	news := &follower{holder}
 	_ = holder.SetReadDeadline(time.Now().Add(patience))
-	info, err := follower.Next()
+	info, err := news.Next()
 	if err != nil {
 		holder.Close()
 		return Info{}, nil, fmt.Errorf("terminal %s: %w", id, err)
 	}
 	_ = holder.SetReadDeadline(time.Time{})
-	return info, follower, nil
+	return info, news, nil
 }
 
 // Next waits for a change. It fails once the terminal is closed.
-func (f *Follower) Next() (info Info, err error) {
+func (f *follower) Next() (info Info, err error) {
 	err = f.holder.receiveJSON(&info)
 	return info, err
 }
 
 // Close also ends a Next in progress.
-func (f *Follower) Close() error { return f.holder.Close() }
+func (f *follower) Close() error { return f.holder.Close() }
 
 // List returns the terminals that answer, oldest first.
 func (f Folder) List() []Info {
 	list := []Info{}
 	for _, id := range f.IDs() {
-		if info, follower, err := f.Follow(id); err == nil {
+		if info, follower, err := f.follow(id); err == nil {
 			follower.Close()
 			list = append(list, info)
 		}
 	}
-	slices.SortFunc(list, ByAge)
+	slices.SortFunc(list, byAge)
 	return list
 }
 
-// ByAge sorts the oldest first.
-func ByAge(a, b Info) int { return a.Started.Compare(b.Started) }
+func byAge(a, b Info) int { return a.Started.Compare(b.Started) }
 
 // Close ends a terminal, and returns once all of its processes are gone.
 func (f Folder) Close(id string) error {
-	holder, err := f.ask(id, request{Ask: askClose})
+	holder, err := f.askHolder(id, request{Ask: askClose})
 	if err != nil {
 		return err
 	}
@@ -99,7 +92,7 @@ func (f Folder) Close(id string) error {
 func awaitEnd(other *wire) error {
 	defer other.Close()
 	_ = other.SetReadDeadline(time.Now().Add(3 * patience))
-	if _, _, err := other.receive(); !errors.Is(err, io.EOF) && !errors.Is(err, syscall.ECONNRESET) {
+	if _, _, err := other.receive(); !isHangUp(err) {
 		return err
 	}
 	return nil
@@ -115,7 +108,7 @@ type Attachment struct {
 // Attach adds a viewer, which must be closed. The terminal has the size of the
 // viewer that last attached, resized or typed; one of size zero has no say.
 func (f Folder) Attach(id string, size pty.Size) (*Attachment, error) {
-	holder, err := f.ask(id, request{Ask: askAttach, Size: size})
+	holder, err := f.askHolder(id, request{Ask: askAttach, Size: size})
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +120,7 @@ func (a *Attachment) Next() (update pty.Update, err error) {
 	for {
 		kind, payload, err := a.holder.receive()
 		switch {
-		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET):
+		case isHangUp(err):
 			return update, ErrLost
 		case err != nil:
 			return update, err

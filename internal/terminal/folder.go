@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -75,6 +77,18 @@ func (f Folder) IDs() []string {
 	return ids
 }
 
+// Find resolves an id, or the start of one.
+func (f Folder) Find(prefix string) (string, error) {
+	ids := slices.DeleteFunc(f.IDs(), func(id string) bool { return prefix == "" || !strings.HasPrefix(id, prefix) })
+	switch len(ids) {
+	case 0:
+		return "", fmt.Errorf("%w: %q", ErrNotFound, prefix)
+	case 1:
+		return ids[0], nil
+	}
+	return "", fmt.Errorf("%q could be any of the terminals %s", prefix, strings.Join(ids, ", "))
+}
+
 func isID(text string) bool {
 	return len(text) == idLength && strings.Trim(text, "0123456789abcdef") == ""
 }
@@ -102,8 +116,8 @@ func (f Folder) listen(name string) (listener *net.UnixListener, err error) {
 	return listener, nil
 }
 
-// dial gives [fs.ErrNotExist] if nobody listens.
-func (f Folder) dial(name string) (*wire, error) {
+// ask sends a request. It gives [fs.ErrNotExist] if nobody listens.
+func (f Folder) ask(name string, asked request) (*wire, error) {
 	var conn *net.UnixConn
 	err := withShortPath(filepath.Join(f.Path, name), func(address *net.UnixAddr) (err error) {
 		conn, err = net.DialUnix("unix", nil, address)
@@ -114,7 +128,12 @@ func (f Folder) dial(name string) (*wire, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	return newWire(conn), nil
+	other := newWire(conn)
+	if err := other.sendJSON(message, asked); err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return other, nil
 }
 
 // withShortPath reaches a socket in a deep folder through a link in /tmp.
@@ -166,6 +185,7 @@ func admit(conn *net.UnixConn) error {
 		if err != nil {
 			return err
 		}
-		return trust.RequirePersonAt(pid)
+		// A caller that has gone, and left the connection to a child, shows no ancestors.
+		return cmp.Or(trust.RequirePersonAt(pid), syscall.Kill(pid, 0))
 	})
 }

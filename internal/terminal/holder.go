@@ -20,8 +20,8 @@ import (
 
 const (
 	tick = 250 * time.Millisecond
-	// How long a terminal stays readable after its program has ended.
-	linger, briefLinger = 12 * time.Hour, time.Minute
+	// linger is how long a terminal stays readable after its program has ended.
+	linger = 12 * time.Hour
 )
 
 // A holder is the state of the process that holds one terminal.
@@ -116,11 +116,7 @@ func (h *holder) hold(ctx context.Context, children <-chan os.Signal) {
 // awaitClosing keeps the last screen readable.
 func (h *holder) awaitClosing(ctx context.Context) {
 	debug.FreeOSMemory()
-	stay := linger
-	if h.Spec.Brief && *h.Spec.ExitCode == 0 {
-		stay = briefLinger
-	}
-	for until := time.Now().Add(stay); ctx.Err() == nil && time.Now().Before(until); h.requireSocket() {
+	for until := time.Now().Add(linger); ctx.Err() == nil && time.Now().Before(until); h.requireSocket() {
 		select {
 		case <-ctx.Done():
 		case <-time.After(time.Second):

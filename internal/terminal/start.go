@@ -11,10 +11,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 
+	"github.com/playhead/playhead/internal/action"
 	"github.com/playhead/playhead/internal/environ"
 )
 
@@ -73,6 +75,20 @@ func LoginShell(dir string) Spec {
 	name := filepath.Base(path)
 	// The dash tells any shell to read the login dotfiles.
 	return Spec{Info: Info{Kind: Shell, Title: name, Command: []string{"-" + name}}, Path: path, Dir: dir}
+}
+
+// ForAction is this binary, carrying an action out.
+func ForAction(planned action.Action, dir string) (Spec, error) {
+	self, err := os.Executable()
+	info := Info{
+		Kind: planned.Name, Title: planned.Name, Command: append([]string{"playhead"}, planned.Args...),
+		Sandboxed: planned.Sandboxed, Subject: planned.Run.ID,
+		Recorded: slices.Contains([]string{action.Record, action.Replay, action.Fork, action.Rewind}, planned.Name),
+	}
+	if planned.Name == action.Record {
+		info.Title = filepath.Base(planned.Args[slices.Index(planned.Args, "--")+1])
+	}
+	return Spec{Info: info, Path: self, Dir: dir}, err
 }
 
 // accountShell reads what os/user leaves out.

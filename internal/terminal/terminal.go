@@ -13,6 +13,7 @@ package terminal
 
 import (
 	"errors"
+	"fmt"
 	"time"
 )
 
@@ -39,18 +40,6 @@ const (
 	Exited  State = "exited"
 )
 
-// Label is the state as people read it.
-func (s State) Label() string {
-	switch s {
-	case Waiting:
-		return "waiting for you"
-	case Idle:
-		return "at the prompt"
-	default:
-		return string(s)
-	}
-}
-
 // Info describes a terminal. Its JSON is what scripts get.
 type Info struct {
 	ID        string    `json:"id"`
@@ -74,11 +63,35 @@ type Status struct {
 	Program  string    `json:"program,omitempty"` // what a shell is running
 }
 
+// Label is the state as people read it.
+func (s Status) Label() string {
+	switch {
+	case s.State == Waiting:
+		return "waiting for you"
+	case s.State == Idle:
+		return "at the prompt"
+	case s.ExitCode != nil:
+		return fmt.Sprint("exited ", *s.ExitCode)
+	default:
+		return string(s.State)
+	}
+}
+
+// Safeguards says, in words, whether the program is recorded and sandboxed.
+func (i Info) Safeguards() (recorded, sandboxed string) {
+	recorded, sandboxed = "not recorded", "not sandboxed"
+	if i.Recorded {
+		recorded = "recorded"
+	}
+	if i.Sandboxed {
+		sandboxed = "sandboxed"
+	}
+	return recorded, sandboxed
+}
+
 // A Spec says what a terminal is to run. It gets this process's environment.
 type Spec struct {
 	Info // from Kind to Subject
 	Path string
 	Dir  string
-	// Brief means that nobody needs to read it if it succeeds.
-	Brief bool
 }

@@ -9,6 +9,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"syscall"
 
 	"github.com/playhead/playhead/pty"
 )
@@ -35,6 +36,7 @@ const (
 	askAttach = "attach"
 	askClose  = "close" // the connection ends once that is done
 	askLink   = "link"  // of the dashboard
+	askOpen   = "open"  // its link, which it also opens in a browser
 )
 
 type request struct {
@@ -102,4 +104,9 @@ func (w *wire) receiveJSON(value any) error {
 			return json.Unmarshal(payload, value)
 		}
 	}
+}
+
+// isHangUp reports whether an error of a wire means that the other end has gone.
+func isHangUp(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
 }

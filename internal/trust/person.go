@@ -15,8 +15,12 @@ var ErrInsideRun = errors.New("this is for a person to do, and the caller is par
 //
 // Without the sandbox this is a seat belt: an agent can have some other program
 // of the user's make the call, or write the records itself.
-func RequirePerson() error {
-	for pid := os.Getppid(); pid > 0; {
+func RequirePerson() error { return RequirePersonAt(os.Getppid()) }
+
+// RequirePersonAt is [RequirePerson] for another process, such as the one at the
+// far end of a socket.
+func RequirePersonAt(pid int) error {
+	for pid > 0 {
 		parent, args := inspect(pid)
 		if len(args) > 1 && args[1] == supervisor.Command {
 			return ErrInsideRun

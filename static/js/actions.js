@@ -21,7 +21,8 @@ export function handleActions() {
     sent.add(form);
     try {
       const terminal = await startAction(form.dataset.action, Object.fromEntries(new FormData(form)));
-      navigate(`/terminals/${terminal}`);
+      if (terminal) navigate(`/terminals/${terminal}`);
+      else if (location.pathname !== "/") navigate("/"); // the run has been deleted
       form.closest("dialog")?.close();
     } catch (error) {
       if (!(error instanceof Refusal || error instanceof Offline)) throw error;

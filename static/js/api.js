@@ -54,7 +54,7 @@ export async function getFragment(path) {
 /**
  * @param {string} name
  * @param {Record<string, unknown>} fields
- * @returns {Promise<string>} the id of the terminal in which the action runs
+ * @returns {Promise<string | null>} the id of the terminal in which the action runs, unless it is done
  */
 export async function startAction(name, fields) {
   const body = await request(`/api/actions/${name}`, { method: "POST", body: JSON.stringify(fields) });

@@ -5,6 +5,7 @@ import { openSocket } from "./api.js";
 import { showNotice } from "./notices.js";
 import { Router } from "./router.js";
 import { handleSearchBox } from "./search-box.js";
+import { followTerminals } from "./terminal-attention.js";
 import { takeTokenFromAddress, token } from "./token.js";
 
 const retryMilliseconds = 2000;
@@ -37,6 +38,7 @@ function start() {
     router = new Router();
     handleActions();
     handleSearchBox();
+    followTerminals();
     followChanges(router);
   }
   router.refresh();

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/playhead/playhead/internal/terminal"
+	"github.com/playhead/playhead/internal/view"
+)
+
+const listTerminalsHint = "`playhead terminals` lists this project's terminals"
+
+func newTerminalsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "terminals",
+		Short: "List the dashboard's terminals, and which wait for you",
+		Args:  wantArgs(0, 0, ""),
+	}
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(*cobra.Command, []string) error {
+		folder, err := terminalFolder()
+		if err != nil {
+			return err
+		}
+		list := folder.List()
+		switch {
+		case *asJSON:
+			return printJSON(list)
+		case len(list) == 0:
+			say("this project has no terminals; open one in `playhead dashboard`")
+			return nil
+		}
+		rows := [][]string{{"TERMINAL", "STATE", "FOR", "KIND", "RUN", "COMMAND"}}
+		for _, info := range list {
+			recorded, sandboxed := info.Safeguards()
+			since := view.Duration(time.Since(info.Since).Round(time.Second))
+			rows = append(rows, []string{info.ID, info.Label(), since, recorded + ", " + sandboxed, info.Run, view.Command(info.Command)})
+		}
+		return printTable(rows)
+	}
+	cmd.AddCommand(newCloseTerminalsCommand())
+	return cmd
+}
+
+func newCloseTerminalsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "close TERMINAL...",
+		Short: "End terminals, with every process in them",
+		Args:  wantArgs(1, -1, "a terminal's id"),
+		RunE: func(_ *cobra.Command, ids []string) error {
+			folder, err := terminalFolder()
+			if err != nil {
+				return err
+			}
+			for i := range ids {
+				if ids[i], err = folder.Find(ids[i]); err != nil {
+					return withHint(err, listTerminalsHint)
+				}
+			}
+			for _, id := range ids {
+				if err := folder.Close(id); err != nil {
+					return err
+				}
+				say("closed terminal %s", id)
+			}
+			return nil
+		},
+	}
+}
+
+// terminalFolder gives a person, and no agent, the current project's terminals.
+func terminalFolder() (terminal.Folder, error) {
+	if err := requirePerson(); err != nil {
+		return terminal.Folder{}, err
+	}
+	dir, err := storeDir()
+	if err != nil {
+		return terminal.Folder{}, err
+	}
+	return terminal.FolderOf(dir)
+}
