@@ -27,7 +27,7 @@ func (s *Server) runPage(w http.ResponseWriter, r *http.Request) error {
 	if spec, err := runner.ForReplay(runner.Spec{}, run, s.dir); err == nil {
 		replayDir = spec.Dir
 	}
-	return writeHTML(w, r, ui.RunPage(run, calls, s.terminals.actingOn(run.ID), replayDir))
+	return writeHTML(w, r, ui.RunPage(run, calls, nil, replayDir))
 }
 
 // section serves one section of a run's calls, as draw shows them.

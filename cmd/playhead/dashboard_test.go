@@ -2,8 +2,8 @@ package main
 
 import (
 	"bufio"
-	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -15,14 +15,13 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
-	"syscall"
+	"sync"
 	"testing"
 	"time"
 
-	"github.com/coder/websocket"
-
+	"github.com/playhead/playhead/internal/terminal"
 	"github.com/playhead/playhead/internal/testkit"
 )
 
@@ -48,12 +47,31 @@ func startDashboard(t *testing.T, project *testkit.Project, flags ...string) *da
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = cmd.Wait() })
+	t.Cleanup(func() { closeTerminals(t, project) })
 	line, _ := bufio.NewReader(stdout).ReadString('\n')
+	d := dashboardAt(t, line)
+	d.cmd = cmd
+	return d
+}
+
+// closeTerminals ends what would outlive the test, as it outlives the dashboard.
+func closeTerminals(t *testing.T, project *testkit.Project) {
+	sockets, _ := filepath.Glob(filepath.Join(project.Home, ".config", "playhead", "terminals", "*", "????????"))
+	for _, socket := range sockets {
+		err := terminal.Folder{Path: filepath.Dir(socket)}.Close(filepath.Base(socket))
+		if err != nil && !errors.Is(err, terminal.ErrNotFound) {
+			t.Error(err)
+		}
+	}
+}
+
+func dashboardAt(t *testing.T, line string) *dashboard {
+	t.Helper()
 	parts := regexp.MustCompile(`^((http://127\.0\.0\.1:\d+)/#token=(\w{26,}))\n$`).FindStringSubmatch(line)
 	if parts == nil {
 		t.Fatalf("the first line is %q, not the link", line)
 	}
-	return &dashboard{t: t, cmd: cmd, link: parts[1], origin: parts[2], token: parts[3]}
+	return &dashboard{t: t, link: parts[1], origin: parts[2], token: parts[3]}
 }
 
 func (d *dashboard) port() string { return d.origin[strings.LastIndex(d.origin, ":")+1:] }
@@ -102,53 +120,6 @@ func (d *dashboard) ask(line, body string) (status int, answer string) {
 	return response.StatusCode, answer
 }
 
-// A dashboardTerminal is a viewer of an action's terminal.
-type dashboardTerminal struct {
-	t      *testing.T
-	socket *websocket.Conn
-	output string
-}
-
-func (d *dashboard) replay(run string) *dashboardTerminal {
-	d.t.Helper()
-	status, answer := d.ask("POST /api/actions/replay", `{"run": "`+run+`", "confirm": "yes"}`)
-	var started struct{ Terminal string }
-	if err := json.Unmarshal([]byte(answer), &started); status != http.StatusOK || err != nil {
-		d.t.Fatalf("replay got %d %s", status, answer)
-	}
-	socket, _, err := websocket.Dial(d.t.Context(), d.origin+"/api/terminals/"+started.Terminal,
-		&websocket.DialOptions{Subprotocols: []string{"playhead", d.token}})
-	if err != nil {
-		d.t.Fatal(err)
-	}
-	d.t.Cleanup(func() { _ = socket.CloseNow() })
-	return &dashboardTerminal{t: d.t, socket: socket}
-}
-
-func (v *dashboardTerminal) send(kind websocket.MessageType, message string) {
-	v.t.Helper()
-	if err := v.socket.Write(v.t.Context(), kind, []byte(message)); err != nil {
-		v.t.Fatal(err)
-	}
-}
-
-// await reads until the output fits the pattern, and returns the pattern's groups.
-func (v *dashboardTerminal) await(pattern string) []string {
-	v.t.Helper()
-	ctx, cancel := context.WithTimeout(v.t.Context(), dashboardPatience)
-	defer cancel()
-	for {
-		if groups := regexp.MustCompile(pattern).FindStringSubmatch(v.output); groups != nil {
-			return groups
-		}
-		_, message, err := v.socket.Read(ctx)
-		if err != nil {
-			v.t.Fatalf("waiting for %s: %v\n%s", pattern, err, v.output)
-		}
-		v.output += string(message)
-	}
-}
-
 // recordWaitingAgent records an agent that says who it is, and then waits for a line.
 func recordWaitingAgent(project *testkit.Project) {
 	project.MustRun("record", "--name", "waits", "--", "sh", "-c",
@@ -182,6 +153,8 @@ func TestDashboardRefusesStrangers(t *testing.T) {
 		{"JSON needs the token", "GET /api/runs", nil, 401},
 		{"fragments need the token", "GET /api/fragments/", nil, 401},
 		{"actions need the token", action, nil, 401},
+		{"a shell needs the token", "POST /api/terminals", nil, 401},
+		{"a foreign origin gets no terminal", "POST /api/terminals", headers{"Authorization": bearer, "Origin": "http://127.0.0.1:1"}, 403},
 		{"unknown routes need the token", "GET /api/unknown", nil, 401},
 		{"an escaped path needs the token", "GET /%61pi/runs", nil, 401},
 		{"a roundabout path needs the token", "GET /static/../api/runs", nil, 401},
@@ -245,7 +218,9 @@ func TestDashboardRefusesBadRequests(t *testing.T) {
 		request, body string
 		want          int
 	}{
-		{"POST /api/actions/record", `{"run": "waits", "confirm": "yes"}`, 404},
+		{"POST /api/actions/exec", `{"run": "waits", "confirm": "yes"}`, 404},
+		{"POST /api/actions/record", `{"agent": "sh"}`, 400},
+		{"POST /api/actions/delete", `{"run": "waits"}`, 409},
 		{"POST /api/actions/replay", `{"run": "waits"}`, 409},
 		{"POST /api/actions/replay", `{"run": "waits", "confirm": "no"}`, 409},
 		{"POST /api/actions/replay", `{"confirm": "yes"}`, 400},
@@ -255,45 +230,15 @@ func TestDashboardRefusesBadRequests(t *testing.T) {
 		{"POST /api/actions/replay", `run=waits&confirm=yes`, 400},
 		{"GET /api/actions/replay", "", 405},
 		{"GET /api/runs/unknown", "", 404},
-		{"GET /api/fragments/terminals/unknown", "", 404},
-		{"GET /api/fragments/?limit=-1", "", 400},
-		{"GET /api/fragments/runs/waits/steps/x", "", 400},
+		{"GET /api/terminals/0123abcd", "", 404},
+		{"GET /api/terminals/0123abcd?cols=wide", "", 400},
+		{"DELETE /api/terminals/0123abcd", "", 404},
+		{"DELETE /api/terminals/dashboard", "", 404},
+		{"GET /api/fragments/?before=-1", "", 400},
 	} {
 		if status, answer := d.ask(test.request, test.body); status != test.want {
 			t.Errorf("%s %s: got %d, want %d: %s", test.request, test.body, status, test.want, answer)
 		}
-	}
-}
-
-func TestDashboardTerminalTakesInputAndSize(t *testing.T) {
-	project := testkit.NewProject(t)
-	recordWaitingAgent(project)
-	d := startDashboard(t, project, "--no-open")
-	// The size takes two hops to reach the agent, so the agent waits for it.
-	project.MustRun("record", "--name", "sized", "--", "sh", "-c",
-		`[ -t 0 ] || exit 0; echo ready; until [ "$(stty size)" = "41 133" ]; do sleep 0.02; done; echo resized`)
-	sized := d.replay("sized")
-	sized.await("ready")
-	sized.send(websocket.MessageText, `{"cols": 133, "rows": 41}`)
-	sized.await("resized\r")
-
-	typed := d.replay("waits")
-	typed.await(`agent \d+ waits`)
-	typed.send(websocket.MessageBinary, "hello\r")
-	typed.await("read hello")
-	if strings.Contains(project.ReadFile("environment"), d.token) {
-		t.Error("the agent's environment holds the dashboard's token")
-	}
-}
-
-func TestDashboardEndsItsTerminalsWhenItStops(t *testing.T) {
-	project := testkit.NewProject(t)
-	recordWaitingAgent(project)
-	d := startDashboard(t, project, "--no-open")
-	agent, _ := strconv.Atoi(d.replay("waits").await(`agent (\d+) waits`)[1])
-	d.stop()
-	if syscall.Kill(agent, 0) == nil {
-		t.Errorf("the agent, process %d, outlived the dashboard", agent)
 	}
 }
 
@@ -344,8 +289,43 @@ func TestDashboardExplainsABusyPort(t *testing.T) {
 	}
 	defer taken.Close()
 	_, port, _ := net.SplitHostPort(taken.Addr().String())
-	result := testkit.NewProject(t).Run("dashboard", "--no-open", "--port", port)
-	if result.Code != 2 || result.Stdout != "" || !strings.Contains(result.Stderr, "--port") {
+	for _, mode := range []string{"--detach=false", "--detach"} {
+		result := testkit.NewProject(t).Run("dashboard", "--no-open", "--port", port, mode)
+		if result.Code != 2 || result.Stdout != "" || !strings.Contains(result.Stderr, "--port") {
+			t.Error(mode, result)
+		}
+	}
+}
+
+func TestDashboardRunsInTheBackgroundAndOnlyOnce(t *testing.T) {
+	t.Parallel()
+	project := testkit.NewProject(t)
+	project.Setenv("XDG_CONFIG_HOME", filepath.Join(project.Home, strings.Repeat("too deep for a socket/", 6)))
+	t.Cleanup(func() {
+		stop := exec.Command(testkit.Binary(t), "dashboard", "--stop")
+		stop.Dir, stop.Env = project.Dir, project.Env
+		_ = stop.Run()
+	})
+	links := make([]string, 3)
+	var starting sync.WaitGroup
+	for i := range links {
+		starting.Go(func() { links[i] = project.Run("dashboard", "--no-open", "--detach").Stdout })
+	}
+	starting.Wait()
+	second := project.MustRun("dashboard", "--no-open", "--port", "1")
+	if links = slices.Compact(append(links, second.Stdout)); len(links) != 1 || !strings.Contains(second.Stderr, "on another port") {
+		t.Fatalf("the links are %q, and the last start said %v", links, second)
+	}
+	d := dashboardAt(t, links[0])
+	if status, _ := d.ask("GET /api/runs", ""); status != http.StatusOK {
+		t.Errorf("the link's token got %d", status)
+	}
+	if found, _ := exec.Command("grep", "-rl", d.token, project.Home, project.Dir, project.Temp).Output(); len(found) > 0 {
+		t.Errorf("the token is on disk, in %s", found)
+	}
+
+	project.MustRun("dashboard", "--stop")
+	if result := project.MustRun("dashboard", "--stop"); !strings.Contains(result.Stderr, "no dashboard is running") {
 		t.Error(result)
 	}
 }
