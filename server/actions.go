@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -42,6 +43,7 @@ func (s *Server) startAction(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	spec.Title = cmp.Or(fields.Agent, spec.Title)
 	id, err := s.terminals.Start(spec)
 	if err != nil {
 		return fmt.Errorf("start %s: %w", name, err)

@@ -172,7 +172,7 @@ func TestBrowserTerminalsSayWhichWaits(t *testing.T) {
 	tab.see(screenRows, "ready>")
 	project.WriteFile("ask", "")
 	tab.see("#attention", "1 waits for you")
-	tab.await(`document.title.startsWith("(1 waiting)") && window.notified == "bash waits for you"`)
+	tab.await(`document.title.startsWith("(1 waiting)") && window.notified == "scripted waits for you"`)
 	tab.click("#tab-all")
 	tab.see(screenRows, "ready>")
 	tab.see(screenRows, "Go on?")

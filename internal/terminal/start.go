@@ -85,9 +85,6 @@ func ForAction(planned action.Action, dir string) (Spec, error) {
 		Sandboxed: planned.Sandboxed, Subject: planned.Run.ID,
 		Recorded: slices.Contains([]string{action.Record, action.Replay, action.Fork, action.Rewind}, planned.Name),
 	}
-	if planned.Name == action.Record {
-		info.Title = filepath.Base(planned.Args[slices.Index(planned.Args, "--")+1])
-	}
 	return Spec{Info: info, Path: self, Dir: dir}, err
 }
 
