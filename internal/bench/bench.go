@@ -35,6 +35,7 @@ func parts() []part {
 		{"sandbox", (*bench).measureSandbox},
 		{"files", (*bench).measureFiles},
 		{"list", (*bench).measureRunList},
+		{"terminals", (*bench).measureTerminals},
 	}
 }
 
