@@ -21,6 +21,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/playhead/playhead/internal/tty"
+	"github.com/playhead/playhead/internal/tty/brisk"
 )
 
 // hangUpGrace is how long a program has to end by itself after a hang-up.
@@ -42,6 +43,7 @@ func (s Size) window() unix.Winsize { return unix.Winsize{Col: s.Cols, Row: s.Ro
 // A Session is one program and its terminal. Any goroutine may call its methods.
 type Session struct {
 	master  *os.File
+	keys    *brisk.File // the master
 	group   int
 	display *display
 
@@ -70,6 +72,7 @@ func Start(cmd *exec.Cmd, size Size) (*Session, error) {
 	}
 
 	s := &Session{master: master, group: cmd.Process.Pid, display: newDisplay(size), ended: make(chan struct{})}
+	s.keys, _ = brisk.Open(master)
 	answers := make(chan string, maxAnswers)
 	go func() {
 		for answer := range answers {
@@ -139,7 +142,7 @@ func (s *Session) Activity() Activity {
 // Write types p on the terminal. It waits while the program is not reading, and
 // never interleaves p with another Write.
 func (s *Session) Write(p []byte) (int, error) {
-	return s.master.Write(p)
+	return s.keys.Write(p)
 }
 
 // Resize changes the terminal's size. Once the program has ended it fails, and

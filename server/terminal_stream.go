@@ -1,11 +1,13 @@
 package server
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"strconv"
 
@@ -13,6 +15,7 @@ import (
 	"github.com/coder/websocket/wsjson"
 
 	"github.com/playhead/playhead/internal/terminal"
+	"github.com/playhead/playhead/internal/tty/brisk"
 	"github.com/playhead/playhead/pty"
 )
 
@@ -44,7 +47,7 @@ func (s *Server) streamTerminal(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	defer attachment.Close()
-	withSocket(w, r, func(socket *websocket.Conn) {
+	withSocket(briskWriter{w}, r, func(socket *websocket.Conn) {
 		stream := terminalStream{socket, attachment, make(chan bool, 1)}
 		ctx, left := context.WithCancel(r.Context())
 		defer left()
@@ -127,4 +130,17 @@ func (t terminalStream) relayInput(ctx context.Context) {
 			_ = t.attachment.Resize(pty.Size{Cols: message.Cols, Rows: message.Rows})
 		}
 	}
+}
+
+// A briskWriter gives a WebSocket a connection that is quick with keystrokes.
+type briskWriter struct{ http.ResponseWriter }
+
+func (w briskWriter) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	conn, buffers, err := http.NewResponseController(w.ResponseWriter).Hijack()
+	if err != nil {
+		return nil, nil, err
+	}
+	conn = brisk.Conn(conn)
+	buffers.Writer.Reset(conn) // the WebSocket does so for the reader
+	return conn, buffers, nil
 }

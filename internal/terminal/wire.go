@@ -11,6 +11,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/playhead/playhead/internal/tty/brisk"
 	"github.com/playhead/playhead/pty"
 )
 
@@ -46,21 +47,25 @@ type request struct {
 
 // A wire carries frames. One goroutine may receive, and any may send.
 type wire struct {
-	*net.UnixConn
+	net.Conn
 	in      *bufio.Reader
 	payload []byte
 	sending sync.Mutex
+	frame   []byte
 }
 
-func newWire(conn *net.UnixConn) *wire { return &wire{UnixConn: conn, in: bufio.NewReader(conn)} }
+func newWire(socket *net.UnixConn) *wire {
+	conn := brisk.Conn(socket)
+	return &wire{Conn: conn, in: bufio.NewReader(conn)}
+}
 
 // send cuts long data into several frames.
 func (w *wire) send(kind byte, payload []byte) error {
 	w.sending.Lock()
 	defer w.sending.Unlock()
 	for part := range slices.Chunk(payload, maxFrame) {
-		frame := net.Buffers{binary.BigEndian.AppendUint32([]byte{kind}, uint32(len(part))), part}
-		if _, err := frame.WriteTo(w.UnixConn); err != nil {
+		w.frame = append(binary.BigEndian.AppendUint32(append(w.frame[:0], kind), uint32(len(part))), part...)
+		if _, err := w.Write(w.frame); err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/playhead/playhead/internal/tty/brisk"
 )
 
 const (
@@ -22,9 +24,10 @@ type Relay struct {
 	deliver func([]byte) error
 	done    chan struct{}
 
-	mu    sync.Mutex // held from a read until its delivery
-	chunk []byte
-	ended error
+	mu     sync.Mutex // held from a read until its delivery
+	reader brisk.Reader
+	chunk  []byte
+	ended  error
 }
 
 // StartRelay takes over source, a non-blocking master or pipe. The bytes that
@@ -80,7 +83,7 @@ func (r *Relay) pass(fd int) (int, error) {
 	if r.ended != nil {
 		return 0, r.ended
 	}
-	n, err := unix.Read(fd, r.chunk)
+	n, err := r.reader.Read(fd, r.chunk)
 	switch {
 	case n > 0:
 		r.ended = r.deliver(r.chunk[:n])
