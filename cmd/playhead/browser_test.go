@@ -135,9 +135,9 @@ func TestBrowserReplaysARunInColour(t *testing.T) {
 	tab.write("typed")
 	tab.press(kb.Enter)
 	tab.see(".xterm-rows", "read typed")
-	tab.see("#ending", "identical")
+	tab.see(".ending", "identical")
 
-	tab.press(kb.F6 + kb.Tab + kb.Enter)
+	tab.click(".made")
 	tab.see("#call-2 .badge", "exact")
 	tab.see(".facts", "Replay of")
 	tab.expectNoComplaints()
