@@ -8,9 +8,10 @@ import (
 
 // A census finds out which chunks are in use, and how much room they take.
 type census struct {
-	chunks                 map[int64]*countedChunk
-	lastCall, lastSnapshot int64   // the seq of the newest that markNew has seen
-	primed                 []int64 // the marked chunks that have a primer
+	chunks map[int64]*countedChunk
+	primed []int64 // the marked chunks that have a primer
+
+	lastCall, lastSnapshot, lastPiece int64 // the seq of the newest that markNew has seen
 }
 
 type countedChunk struct {
@@ -23,10 +24,10 @@ type countedChunk struct {
 // Rough costs of a row apart from its blob: its index entry, and its share of
 // the room that is left over on a page.
 const (
-	maxSlack         = 2048
-	chunkOverhead    = 96
-	callOverhead     = 240
-	snapshotOverhead = 32
+	maxSlack      = 2048
+	chunkOverhead = 96
+	callOverhead  = 240
+	rowOverhead   = 32
 )
 
 // takeCensus lists the chunks that exist now, none of them marked.
@@ -59,6 +60,7 @@ func (c *census) listChunks(q querier, condition string, args ...any) error {
 func (c *census) markRun(q querier, id string) (int64, error) {
 	var own int64
 	err := q.QueryRow(`SELECT length(details) + (SELECT coalesce(sum(length(events)), 0) FROM output WHERE run = runs.seq)
+		+ (SELECT coalesce(sum(length(marks) + coalesce(length(tail), 0)), 0) FROM transcripts WHERE run = runs.seq)
 		FROM runs WHERE id = ?`, id).Scan(&own)
 	if err != nil {
 		return 0, err
@@ -68,31 +70,45 @@ func (c *census) markRun(q querier, id string) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	files, _, err := c.markSnapshots(q, ofRun, id)
-	return own + calls + files, err
+	files, _, err := c.markNamed(q, snapshotTrees+ofRun, id)
+	if err != nil {
+		return 0, err
+	}
+	sessions, _, err := c.markNamed(q, transcriptPieces+ofRun, id)
+	return own + calls + files + sessions, err
 }
 
-// markNew marks the chunks of the calls and snapshots that were added since it last ran.
+// markNew marks the chunks of the calls, snapshots and transcripts that were added since it last ran.
 func (c *census) markNew(q querier) error {
 	_, last, err := c.markCalls(q, `seq > ?`, c.lastCall)
 	if c.lastCall = max(c.lastCall, last); err != nil {
 		return err
 	}
-	_, last, err = c.markSnapshots(q, `seq > ?`, c.lastSnapshot)
-	c.lastSnapshot = max(c.lastSnapshot, last)
+	_, last, err = c.markNamed(q, snapshotTrees+`seq > ?`, c.lastSnapshot)
+	if c.lastSnapshot = max(c.lastSnapshot, last); err != nil {
+		return err
+	}
+	_, last, err = c.markNamed(q, transcriptPieces+`seq > ?`, c.lastPiece)
+	c.lastPiece = max(c.lastPiece, last)
 	return err
 }
 
-func (c *census) markSnapshots(q querier, condition string, arg any) (size, last int64, err error) {
+// The queries for rows that name one chunk each. A condition completes them.
+const (
+	snapshotTrees    = `SELECT seq, tree FROM snapshots WHERE tree IS NOT NULL AND `
+	transcriptPieces = `SELECT seq, chunk FROM transcripts WHERE chunk IS NOT NULL AND `
+)
+
+func (c *census) markNamed(q querier, query string, arg any) (size, last int64, err error) {
 	err = eachRow(q, func(rows *sql.Rows) error {
-		var seq, tree int64
-		if err := rows.Scan(&seq, &tree); err != nil {
+		var seq, id int64
+		if err := rows.Scan(&seq, &id); err != nil {
 			return err
 		}
-		added, err := c.mark(q, []int64{tree})
-		size, last = size+added+snapshotOverhead, max(last, seq)
+		added, err := c.mark(q, []int64{id})
+		size, last = size+added+rowOverhead, max(last, seq)
 		return err
-	}, `SELECT seq, tree FROM snapshots WHERE tree IS NOT NULL AND `+condition, arg)
+	}, query, arg)
 	return size, last, err
 }
 

@@ -63,7 +63,7 @@ func (s *Store) checkUnused(tx *sql.Tx, id string) error {
 		case user == id:
 			return fmt.Errorf("run %s is still running: stop it first", id)
 		default:
-			return fmt.Errorf("run %s is being replayed by run %s: let that end first", id, user)
+			return fmt.Errorf("run %s is in use by run %s: let that end first", id, user)
 		}
 	}, `SELECT id FROM runs WHERE (id = ?1 OR parent = ?1) AND status = ?2`, id, trace.Running)
 }
@@ -79,7 +79,7 @@ func (s *Store) removeDeadLocks() {
 	}
 }
 
-// sweep deletes the chunks that no call or snapshot names. It holds the write lock for a
+// sweep deletes the chunks that no row names. It holds the write lock for a
 // batch at a time, so that live runs go on; as those may take up an unused
 // chunk at any moment, each batch first looks at what they have added.
 func (s *Store) sweep() error {

@@ -161,8 +161,9 @@ func updateRun(tx *sql.Tx, seq int64, run trace.Run) error {
 	if !run.Ended.IsZero() {
 		ended = new(run.Ended.UnixMicro())
 	}
-	_, err = tx.Exec(`UPDATE runs SET ended = ?, status = ?, exit_code = ?, verdict = ?, details = ? WHERE seq = ?`,
-		ended, run.Status, run.ExitCode, run.Verdict, text, seq)
+	_, err = tx.Exec(`UPDATE runs SET ended = ?, status = ?, exit_code = ?, verdict = ?, details = ?,
+		parent = (SELECT id FROM runs WHERE id = ?) WHERE seq = ?`,
+		ended, run.Status, run.ExitCode, run.Verdict, text, run.Parent, seq)
 	return err
 }
 

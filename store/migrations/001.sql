@@ -83,3 +83,14 @@ CREATE TABLE snapshots (
 ) STRICT;
 
 CREATE INDEX snapshots_by_run ON snapshots (run);
+
+CREATE TABLE transcripts (
+  seq INTEGER PRIMARY KEY,
+  run INTEGER NOT NULL REFERENCES runs (seq) ON DELETE CASCADE,
+  session TEXT NOT NULL,
+  marks BLOB NOT NULL,
+  chunk INTEGER,
+  tail BLOB
+) STRICT;
+
+CREATE INDEX transcripts_by_run ON transcripts (run);
