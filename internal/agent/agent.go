@@ -4,7 +4,7 @@
 // [ByCommand] recognises one, and [Agent.Wire] prepares its launch without
 // editing any of its files. Any other program gets the zero Agent, which sets
 // the base URL variables and takes every call for a main call. A new agent is
-// one file, and one line in [known].
+// one file, another for its sessions, and one line in [known].
 package agent
 
 import (
@@ -40,6 +40,7 @@ type Agent struct {
 	login        func(Past) string
 	role         func(http.Header, match.Request) trace.Role
 	housekeeping func(request *sidecar.Request, signed bool) bool
+	sessions     *sessions
 }
 
 func known() []Agent { return []Agent{claude(), codex(), gemini(), opencode()} }

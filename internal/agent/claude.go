@@ -46,6 +46,7 @@ func claude() Agent {
 		keys:         claudeKeys,
 		login:        claudeLogin,
 		role:         claudeRole,
+		sessions:     claudeSessions(),
 		housekeeping: claudeHousekeeping,
 	}
 }

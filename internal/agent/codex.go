@@ -43,6 +43,7 @@ func codex() Agent {
 		keys:         func(*Launch) []string { return keysOf("openai", "azure") },
 		login:        codexLogin,
 		role:         codexRole,
+		sessions:     codexSessions(),
 		housekeeping: codexHousekeeping,
 	}
 }
@@ -145,13 +146,16 @@ func flattenTOML(text string, into map[string]string) bool {
 	return err == nil
 }
 
-func codexRole(header http.Header, request match.Request) trace.Role {
-	// On a WebSocket the headers are those of the first turn, so the body counts.
-	metadata := header.Get("X-Codex-Turn-Metadata")
+// codexMetadata prefers the body's: on a WebSocket the headers are those of the first turn.
+func codexMetadata(header http.Header, request match.Request) string {
 	if inBody := request.Body.Items([]string{"client_metadata.x-codex-turn-metadata"}); len(inBody) > 0 {
-		metadata = gjson.ParseBytes(inBody[0].Data).Str
+		return gjson.ParseBytes(inBody[0].Data).Str
 	}
-	switch source := gjson.Get(metadata, "thread_source").Str; {
+	return header.Get("X-Codex-Turn-Metadata")
+}
+
+func codexRole(header http.Header, request match.Request) trace.Role {
+	switch source := gjson.Get(codexMetadata(header, request), "thread_source").Str; {
 	case source == "subagent" || header.Get("X-Openai-Subagent") != "":
 		return trace.Subagent
 	case source != "" && source != "user":

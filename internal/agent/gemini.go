@@ -34,6 +34,7 @@ func gemini() Agent {
 		keys:     func(*Launch) []string { return keysOf("google", "vertex") },
 		login:    geminiLogin,
 		role:     geminiRole,
+		sessions: geminiSessions(),
 		// It cannot start without the answer to :loadCodeAssist, so that is recorded.
 		housekeeping: func(request *sidecar.Request, _ bool) bool {
 			return strings.HasSuffix(request.Path, ":recordCodeAssistMetrics") || strings.HasSuffix(request.Path, ":listExperiments")

@@ -33,6 +33,10 @@ type Launch struct {
 	// may be one that an earlier run has written.
 	Sandboxed bool
 	Recorded  *trace.Wiring // set in a replay, which must be wired as its recording was
+	// OnDisk returns where this process finds what the agent has at a path.
+	OnDisk func(path string) string
+
+	First []string // a command that must succeed before the agent starts
 
 	// Wire fills these in.
 	Routes  []sidecar.Route
@@ -174,6 +178,13 @@ func (l *Launch) folder(variable string, underHome ...string) string {
 		return chosen
 	}
 	return filepath.Join(append([]string{l.Own["HOME"]}, underHome...)...)
+}
+
+// workDirs returns the folder that the agent starts in, with its links resolved and then as it is.
+func (l *Launch) workDirs() []string {
+	dir := cmp.Or(l.Env["PWD"], l.Dir)
+	resolved, _ := filepath.EvalSymlinks(dir) // in a sandbox it may not be this process's
+	return []string{cmp.Or(resolved, dir), dir}
 }
 
 // readSettings returns the text of an agent's file. One that is absent or broken

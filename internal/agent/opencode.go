@@ -33,6 +33,7 @@ func opencode() Agent {
 		files:    opencodeState,
 		login:    opencodeLogin,
 		role:     opencodeRole,
+		sessions: opencodeSessions(),
 	}
 }
 

@@ -66,6 +66,14 @@ func (c *control) warn(message string) {
 // sayNow tells the person something while no agent has the terminal.
 func sayNow(message string) { fmt.Fprintln(os.Stderr, "playhead: "+termtext.Escape(message)) }
 
+func (c *control) typeKeys(keys []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.process != nil {
+		c.process.Type(keys)
+	}
+}
+
 func (c *control) stop() {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -43,6 +43,8 @@ type Spec struct {
 	Dir     string
 	Sandbox bool // the run is refused if it cannot have one
 
+	Rewind *Rewind // nil unless it goes on from a point of an earlier run
+
 	Recording *trace.Run // the run to replay; nil for live answers
 	Fork      *tape.Fork // where the replay goes live; nil if it never does
 	NoSandbox bool       // the replay does without its recording's
@@ -127,6 +129,9 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 			return Result{}, err
 		}
 	}
+	if err := r.resume(); err != nil {
+		return Result{}, err
+	}
 	road, err := r.wire()
 	if err != nil {
 		return Result{}, err
@@ -207,13 +212,15 @@ func (r *run) execute(road sidecar.Config) (Result, error) {
 		Warn: r.control.warn, Stop: r.control.stop,
 	})
 	takeFirstSnapshot(recorder)
+	stopKeeping := r.keepSession(writer, secrets, recorder)
 	road.Source, road.Warn = recorder, r.control.warn
 	proxy := sidecar.Serve(r.listener, road)
-	exitCode, err := r.control.run(supervisor.Spec{
+	exitCode, err := r.runInSession(supervisor.Spec{
 		Path: r.path, Args: r.launch.Args, Env: r.launch.Env.Pairs(), Dir: r.Dir, Sandbox: r.box,
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Tap: recorder.Output,
 	})
 	proxy.Close()
+	stopKeeping()
 	r.noteDirectConnections(recorder)
 
 	result := Result{Withheld: r.withheld}

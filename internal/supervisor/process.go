@@ -50,6 +50,17 @@ func (p *Process) Stop() {
 // the terminal is in. The line is not tapped, and Tap may call Notify.
 func (p *Process) Notify(line string) { p.streams.notify(line) }
 
+// Type passes keys to the agent as if the user had typed them. It does nothing without a keyboard.
+func (p *Process) Type(keys []byte) {
+	c := p.streams.console
+	c.locked(func() {
+		if !c.closed {
+			c.keyboard.pending = append(c.keyboard.pending, keys...)
+			c.keyboard.wake()
+		}
+	})
+}
+
 func (p *Process) run() {
 	defer close(p.done)
 	defer releaseSignals(p.signals)

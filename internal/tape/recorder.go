@@ -43,6 +43,9 @@ type Config struct {
 
 // A Recorder records one run. It is safe for concurrent use.
 type Recorder struct {
+	// OnMainCall may be set before the first call. It learns of a known agent's before they are answered.
+	OnMainCall func(sender agent.Agent, n int, arrived time.Time, header http.Header, request match.Request)
+
 	config   Config
 	agent    agent.Agent
 	splitter *chunk.Splitter
@@ -100,6 +103,9 @@ func (r *Recorder) Answer(request *sidecar.Request) (*http.Response, error) {
 	}
 	if !x.isSideCall() {
 		x.awaitFiles = r.film.shoot(x.call.N)
+	}
+	if x.sender.Name != "" && x.call.Role == trace.Main && r.OnMainCall != nil {
+		r.OnMainCall(x.sender, x.call.N, x.arrived, x.request.Header, x.read)
 	}
 	response, err := r.fetch(x)
 	x.awaitFiles()
@@ -208,6 +214,17 @@ func (r *Recorder) masked(run trace.Run) trace.Run {
 		run.Edits[i].Say = r.config.Secrets.MaskString(change.Say)
 	}
 	return run
+}
+
+// SetParent links the run to one that it has turned out to continue.
+func (r *Recorder) SetParent(id string) {
+	r.scribe.submit(func(write writeFunc) {
+		r.mu.Lock()
+		r.run.Parent = id
+		run := r.run
+		r.mu.Unlock()
+		write(func(w *store.Writer) error { return w.Update(run) })
+	})
 }
 
 // Output records what the agent wrote.

@@ -1,0 +1,116 @@
+package agent
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/playhead/playhead/internal/match"
+)
+
+// sessions is how an agent keeps its conversations, and goes on with one.
+type sessions struct {
+	// clue is what a request says of its session: the id, unless there is a locate.
+	clue   func(http.Header, match.Request) string
+	locate func(l *Launch, clue string, since time.Time) (id string)
+	follow func(l *Launch, id string) Follower
+
+	entry func(line string) Entry
+	// without trims the text before a prompt of what belongs to that prompt. It may be nil.
+	without func(before []byte, prompt string) []byte
+
+	// plant makes a new session of a transcript, and returns what write takes as its name.
+	plant func(l *Launch, text []byte) (string, error)
+	read  func(args []string) invocation
+	write func(i invocation, session string) []string
+	// open returns the arguments that carry an opening, or nil if it has to be typed.
+	open func(Opening) []string
+	// composer is text that the screen has once the agent takes a prompt, and in none of its dialogs.
+	composer string
+}
+
+// An Entry is what one line of a transcript is to its conversation.
+type Entry struct {
+	Kind EntryKind
+	Time time.Time // zero if the line does not say
+	Text string    // of a prompt, as it was typed
+}
+
+// EntryKind says whose an entry is.
+type EntryKind int
+
+// The kinds of entry.
+const (
+	Note    EntryKind = iota // bookkeeping, and context that goes with the entry next to it
+	Prompt                   // the person's
+	Answer                   // the model's
+	Result                   // a tool's
+	Interim                  // the agent's own turn, such as a summary, which a model may answer
+)
+
+// A Follower reads a session as it grows. It is not safe for concurrent use.
+type Follower interface {
+	// More returns the lines that are new. With last, the agent has ended.
+	More(last bool) ([]byte, error)
+}
+
+// HasSessions reports whether the agent's conversations can be kept and resumed.
+// The methods in this file need that.
+func (a Agent) HasSessions() bool { return a.sessions != nil }
+
+// Clue returns what a main call says of its session, for [Agent.Locate].
+func (a Agent) Clue(header http.Header, request match.Request) string {
+	return a.sessions.clue(header, request)
+}
+
+// Locate returns the id of the session that a clue points to, or "". It has been written to since the given time.
+func (a Agent) Locate(l *Launch, clue string, since time.Time) string {
+	id := clue
+	if a.sessions.locate != nil {
+		id = a.sessions.locate(l, clue, since)
+	}
+	const shortest, longest = 8, 80
+	if len(id) < shortest || len(id) > longest || strings.ContainsFunc(id, func(r rune) bool { return !isAlphanumeric(r) && r != '-' && r != '_' }) {
+		return "" // it goes into a file's name
+	}
+	return id
+}
+
+// Follow starts to read the session with an id from [Agent.Locate].
+func (a Agent) Follow(l *Launch, id string) Follower { return a.sessions.follow(l, id) }
+
+// Entry reads a line of a transcript.
+func (a Agent) Entry(line []byte) Entry { return a.sessions.entry(string(line)) }
+
+// Without returns the session as it was before a prompt, given the text before the prompt's line.
+func (a Agent) Without(before, prompt []byte) []byte {
+	if a.sessions.without == nil {
+		return before
+	}
+	return a.sessions.without(before, string(prompt))
+}
+
+var errNoSession = errors.New("its first line is not a session's")
+
+// Resume gives the agent a new session that holds a transcript, and changes the
+// launch to go on with that one. The transcript has no say in any path.
+func (a Agent) Resume(l *Launch, text []byte) error {
+	name, err := a.sessions.plant(l, text)
+	if err == nil {
+		l.Args = append(l.Args[:l.At+1:l.At+1], a.sessions.write(a.sessions.read(l.Args[l.At+1:]), name)...)
+	}
+	return err
+}
+
+// Composer returns text that the screen has once the agent takes a prompt.
+func (a Agent) Composer() string { return a.sessions.composer }
+
+func isAlphanumeric(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+}
+
+func parseTime(text string) time.Time {
+	parsed, _ := time.Parse(time.RFC3339Nano, text) // zero if there is none
+	return parsed
+}

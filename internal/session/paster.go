@@ -1,0 +1,90 @@
+package session
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"github.com/playhead/playhead/internal/agent"
+)
+
+// settling lets an agent finish what it draws. Gemini CLI also takes an Enter
+// that comes straight after a paste for a part of it.
+const settling = 400 * time.Millisecond
+
+// A Paster puts a prompt into an agent's composer. It types nothing until the
+// screen shows the composer, and no Enter until it shows the prompt.
+type Paster struct {
+	keys    func([]byte)
+	escapes *regexp.Regexp
+
+	mu     sync.Mutex
+	steps  []step
+	screen string // the end of the output since the last step
+	timer  *time.Timer
+}
+
+type step struct {
+	after []string // any of these on the screen
+	keys  string
+}
+
+// NewPaster returns a paster that types with keys, and must be closed.
+func NewPaster(a agent.Agent, opening agent.Opening, keys func([]byte)) *Paster {
+	// An escape could end the paste, and the rest would be taken for keys.
+	text := strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, opening.Text)
+	p := &Paster{keys: keys, escapes: regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*\a?|.)`)}
+	p.steps = []step{{[]string{squeezed(a.Composer())}, "\x1b[200~" + text + "\x1b[201~"}}
+	if opening.Send {
+		start := []rune(squeezed(text))
+		p.steps = append(p.steps, step{[]string{string(start[:min(len(start), 12)]), "[Pasted"}, "\r"})
+	}
+	return p
+}
+
+// Output shows the paster what the agent writes to its terminal.
+func (p *Paster) Output(data []byte) {
+	const kept = 8 << 10
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.steps) == 0 || p.timer != nil {
+		return
+	}
+	p.screen = p.screen[max(0, len(p.screen)-kept):] + string(data)
+	shown := squeezed(p.escapes.ReplaceAllString(p.screen, ""))
+	for _, text := range p.steps[0].after {
+		if p.timer == nil && strings.Contains(shown, text) {
+			p.timer = time.AfterFunc(settling, p.advance)
+		}
+	}
+}
+
+func (p *Paster) advance() {
+	p.mu.Lock()
+	if len(p.steps) == 0 {
+		p.mu.Unlock()
+		return
+	}
+	keys := p.steps[0].keys
+	p.steps, p.screen, p.timer = p.steps[1:], "", nil
+	p.mu.Unlock()
+	p.keys([]byte(keys))
+}
+
+// Close ends the typing, and reports whether all of it was done.
+func (p *Paster) Close() (done bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	done, p.steps = len(p.steps) == 0, nil
+	return done
+}
+
+// squeezed drops spaces, which agents draw by moving the cursor.
+func squeezed(text string) string { return strings.Join(strings.Fields(text), "") }
