@@ -3,6 +3,7 @@ package store
 import (
 	"database/sql"
 	"database/sql/driver"
+	"errors"
 	"strings"
 	"time"
 
@@ -40,6 +41,18 @@ func (s *Store) CallsAfter(runID string, n int) ([]trace.Call, error) {
 		return rows.Scan(callFields(&calls[len(calls)-1])...)
 	}, `SELECT `+callColumns+` FROM calls WHERE run = (SELECT seq FROM runs WHERE id = ?) AND n > ? ORDER BY n`, runID, n)
 	return calls, err
+}
+
+// ErrNoCall means that a run has no call with the given number.
+var ErrNoCall = errors.New("no such call")
+
+// Call returns one of a run's calls.
+func (s *Store) Call(runID string, n int) (call trace.Call, err error) {
+	err = s.db.QueryRow(`SELECT `+callColumns+` FROM calls WHERE run = (SELECT seq FROM runs WHERE id = ?) AND n = ?`, runID, n).Scan(callFields(&call)...)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = ErrNoCall
+	}
+	return call, err
 }
 
 // micros is a duration that is stored in microseconds.

@@ -15,6 +15,7 @@ import (
 type showOptions struct {
 	call                      int
 	request, response, output bool
+	turns                     bool
 	asJSON                    *bool
 }
 
@@ -29,6 +30,7 @@ RUN is an id, the start of one, a name, or last. --request, --response and
 --output give the exact bytes to a pipe or a file. At a terminal, control
 characters are spelt out.`,
 		Example: `  playhead show last
+  playhead show last --turns
   playhead show last --call 3
   playhead show last --call 3 --request | jq .system`,
 		Args: wantArgs(1, 1, "a run: an id, a name or last"),
@@ -48,6 +50,8 @@ characters are spelt out.`,
 				return err
 			case oneCall:
 				return showCall(st, run, o)
+			case o.turns:
+				return showTurns(st, run, *o.asJSON)
 			case o.output:
 				return showOutput(st, run)
 			}
@@ -60,7 +64,8 @@ characters are spelt out.`,
 	cmd.Flags().BoolVar(&o.response, "response", false, "print that call's response body")
 	cmd.Flags().BoolVar(&o.output, "output", false, "print what the agent wrote to its terminal or pipes")
 	cmd.MarkFlagsMutuallyExclusive("request", "response", "output", "json")
-	cmd.MarkFlagsMutuallyExclusive("call", "output")
+	cmd.Flags().BoolVar(&o.turns, "turns", false, "list the prompts, with what each changed")
+	cmd.MarkFlagsMutuallyExclusive("call", "output", "turns")
 	return cmd
 }
 

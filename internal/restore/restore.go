@@ -63,12 +63,10 @@ func Open(st *store.Store, request Request) (*Job, error) {
 func (j *Job) open() (err error) {
 	run, at := j.request.Run, j.request.At
 	if at != snapshot.Start && at != snapshot.End {
-		calls, err := j.store.Calls(run.ID)
-		if err != nil {
+		if _, err := j.store.Call(run.ID, at); errors.Is(err, store.ErrNoCall) {
+			return fmt.Errorf("run %s has no call %d: `playhead show %s` lists its %s", run.ID, at, run.ID, view.Count(run.Totals.Calls, "call"))
+		} else if err != nil {
 			return err
-		}
-		if !slices.ContainsFunc(calls, func(c trace.Call) bool { return c.N == at }) {
-			return fmt.Errorf("run %s has no call %d: `playhead show %s` lists its %s", run.ID, at, run.ID, view.Count(len(calls), "call"))
 		}
 	}
 	var found bool

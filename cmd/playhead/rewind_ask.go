@@ -1,0 +1,119 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/term"
+
+	"github.com/playhead/playhead/internal/rewind"
+	"github.com/playhead/playhead/internal/termtext"
+	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/internal/view"
+)
+
+var errNotRewound = errors.New("nothing was rewound")
+
+func canAsk() bool {
+	return term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd()))
+}
+
+// ask returns the person's answer, in lower case.
+func ask(question string) (string, error) {
+	fmt.Fprint(os.Stderr, question)
+	// A terminal hands over one line at a time, so the rest is left for the agent.
+	answer, err := bufio.NewReader(os.Stdin).ReadString('\n')
+	return strings.ToLower(strings.TrimSpace(answer)), err
+}
+
+// pickTurn lists the prompts, and after them the run's end.
+func pickTurn(run trace.Run, turns []rewind.Turn) (rewind.Turn, error) {
+	if err := printTurns(turns); err != nil {
+		return rewind.Turn{}, err
+	}
+	if !canAsk() {
+		return rewind.Turn{}, withHint(errors.New("there is no terminal to pick a prompt at"),
+			fmt.Sprintf("name its call: playhead rewind %s --at N, or --at end", run.ID))
+	}
+	choices := "end to go on from the last answer"
+	if len(turns) > 0 {
+		choices = "its #, or " + choices
+	}
+	for {
+		answer, err := ask("Rewind to before which prompt? (" + choices + ") ")
+		switch n, _ := strconv.Atoi(answer); {
+		case err != nil || answer == "" || answer == "q":
+			return rewind.Turn{}, errNotRewound
+		case answer == "end":
+			return rewind.Turn{Run: run.ID, Call: rewind.End}, nil
+		case n >= 1 && n <= len(turns):
+			return turns[n-1], nil
+		}
+	}
+}
+
+// agreeToRewind shows what a rewind does, and returns the words to send, if any.
+func agreeToRewind(job *rewind.Job, o rewindOptions) (words string, err error) {
+	if o.say == "" && !o.Terminal {
+		return "", withHint(errors.New("there is no terminal to write the next prompt at"), "give it with --say TEXT")
+	}
+	for _, note := range job.Notes {
+		say("%s", note)
+	}
+	overwrites := showOverwritten(job)
+	if o.Run.Imported {
+		say("run %s is imported, so someone else may have chosen its files, its conversation and its command. This starts:\n  %s",
+			o.Run.ID, termtext.Line(view.Command(job.Spec(o.say).Command), 1<<20))
+	}
+	if (overwrites || o.Run.Imported) && !o.yes {
+		if !o.Terminal {
+			return "", withHint(errors.New("that needs your consent, and there is no terminal to ask at"), "give --yes once you have read it")
+		}
+		if answer, _ := ask("Rewind? [y/N] "); !slices.Contains([]string{"y", "yes"}, answer) {
+			return "", errNotRewound
+		}
+	}
+	if o.say == "" && job.Headless {
+		return editPrompt(job.Prompt)
+	}
+	return o.say, nil
+}
+
+// editPrompt stands in for the composer that a headless agent lacks.
+func editPrompt(prompt string) (string, error) {
+	const newline, longest = "↵", 4000 // the editor takes one line of 4096 characters
+	line := strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || termtext.Unsafe(r) {
+			return ' '
+		}
+		return r
+	}, strings.ReplaceAll(prompt, "\n", newline))
+	if len(line) > longest {
+		return "", withHint(errors.New("that prompt is too long to edit here"), "give the next one with --say TEXT; `playhead show RUN --turns --json` has the old one")
+	}
+	say("the run was headless, and stays so. Enter sends this prompt, and Ctrl-C cancels")
+	before, err := term.MakeRaw(int(os.Stdin.Fd()))
+	if err != nil {
+		return "", err
+	}
+	defer term.Restore(int(os.Stdin.Fd()), before) //nolint:errcheck // then the terminal is gone
+	editor := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{io.MultiReader(strings.NewReader(line), os.Stdin), os.Stderr}, "> ")
+	if width, height, err := term.GetSize(int(os.Stderr.Fd())); err == nil && width > 0 {
+		_ = editor.SetSize(width, height) // it has drawn nothing yet
+	}
+	if line, err = editor.ReadLine(); err != nil || strings.TrimSpace(line) == "" {
+		fmt.Fprint(os.Stderr, "\r\n")
+		return "", errNotRewound
+	}
+	return strings.ReplaceAll(line, newline, "\n"), nil
+}
