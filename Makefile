@@ -2,7 +2,7 @@
 
 export CGO_ENABLED = 0
 
-.PHONY: build generate test test-full lint bench tools
+.PHONY: build generate test test-full lint bench picture tools
 
 build:
 	go build -o playhead ./cmd/playhead
@@ -24,6 +24,10 @@ lint:
 # BENCHFLAGS=-h lists the options.
 bench:
 	go run ./internal/bench $(BENCHFLAGS)
+
+# Records Claude Code against a scripted model, and photographs its page for the README.
+picture:
+	PICTURE=$(CURDIR)/docs/run-page.png go test -count=1 -tags full -run TestRealAgentsOnTheRunPage/claude ./cmd/playhead
 
 tools:
 	.ci/tools

@@ -38,7 +38,7 @@ func policy(nonce string) string {
 		"default-src 'none'",
 		"script-src 'nonce-" + nonce + "'", // a module hands its nonce to those it imports
 		"style-src 'nonce-" + nonce + "'",
-		"img-src 'self'",
+		"img-src 'self' data:", // recorded images come inside their steps
 		"connect-src 'self'",
 		"base-uri 'none'",
 		"form-action 'none'",

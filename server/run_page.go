@@ -1,60 +1,134 @@
 package server
 
 import (
+	"cmp"
+	"fmt"
 	"net/http"
+	"strconv"
+	"time"
 
 	"github.com/a-h/templ"
 
-	"github.com/playhead/playhead/internal/runner"
+	"github.com/playhead/playhead/internal/runpage"
+	"github.com/playhead/playhead/internal/snapshot"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/view"
 	"github.com/playhead/playhead/ui"
 )
 
+// A piece is something that static/js/run-source.js asks for: a component, or else JSON.
+type piece func(*http.Request, runpage.Run) (any, error)
+
 func (s *Server) runPageRoutes(r router) {
-	r.page("/runs/{run}", s.runPage)
-	r.api.Handle("GET /api/fragments/runs/{run}/steps/{section}", s.section(ui.Section.Steps))
-	r.api.Handle("GET /api/fragments/runs/{run}/conversation/{section}", s.section(ui.Section.Conversation))
+	runs := &openRuns{store: s.store}
+	r.page("/runs/{run}", runs.serve(withAlbum(overview)))
+	for path, read := range map[string]piece{
+		"timeline":              timeline,
+		"rows":                  rows,
+		"output":                output,
+		"candidates":            candidates,
+		"changed":               withAlbum(changedSteps),
+		"files":                 withAlbum(runFiles),
+		"calls/{call}/files":    withAlbum(stepFiles),
+		"calls/{call}/step":     step,
+		"calls/{call}/request":  raw(runpage.Run.Request),
+		"calls/{call}/response": raw(runpage.Run.Response),
+	} {
+		r.api.Handle("GET /api/fragments/runs/{run}/"+path, runs.serve(read))
+	}
 }
 
-func (s *Server) runPage(w http.ResponseWriter, r *http.Request) error {
-	run, calls, err := s.runAndCalls(r)
-	if err != nil {
-		return err
-	}
-	// The question before a replay names the folder that the replay itself will choose.
-	var replayDir string
-	if spec, err := runner.ForReplay(runner.Spec{}, run, s.dir); err == nil {
-		replayDir = spec.Dir
-	}
-	return writeHTML(w, r, ui.RunPage(run, calls, nil, replayDir))
-}
-
-// section serves one section of a run's calls, as draw shows them.
-func (s *Server) section(draw func(ui.Section, trace.Run, []view.Step) templ.Component) handler {
+func (o *openRuns) serve(read piece) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		index, err := wholeNumber("section", r.PathValue("section"), 0)
+		run, err := o.find(r.PathValue("run"))
 		if err != nil {
 			return err
 		}
-		run, calls, err := s.runAndCalls(r)
+		value, err := read(r, run)
 		if err != nil {
 			return err
 		}
-		section := ui.Section(index)
-		steps, err := view.Steps(s.store, run, section.Calls(calls))
-		if err != nil {
-			return err
+		if component, ok := value.(templ.Component); ok {
+			return writeHTML(w, r, component)
 		}
-		return writeHTML(w, r, draw(section, run, steps))
+		return writeJSON(w, value)
 	}
 }
 
-func (s *Server) runAndCalls(r *http.Request) (trace.Run, []trace.Call, error) {
-	run, err := s.store.Find(r.PathValue("run"))
-	if err != nil {
-		return trace.Run{}, nil, err
+func withAlbum(read func(*http.Request, runpage.Run, *snapshot.Album) (any, error)) piece {
+	return func(r *http.Request, run runpage.Run) (any, error) {
+		album, err := snapshot.Open(run.Store, run.ID)
+		if err != nil {
+			return nil, err
+		}
+		defer album.Close()
+		return read(r, run, album)
 	}
-	calls, err := s.store.Calls(run.ID)
-	return run, calls, err
+}
+
+func overview(_ *http.Request, run runpage.Run, album *snapshot.Album) (any, error) {
+	o, err := run.Overview(album)
+	return ui.RunPage(o), err
+}
+
+func timeline(_ *http.Request, run runpage.Run) (any, error) { return view.NewTimeline(run.Calls), nil }
+
+func candidates(_ *http.Request, run runpage.Run) (any, error) { return run.Candidates() }
+
+// rows draws the rows of ?calls=1,2,3, and the headings of the sub-agents that start at ?groups=.
+func rows(r *http.Request, run runpage.Run) (any, error) {
+	calls, err := pickCalls(run, r.URL.Query().Get("calls"))
+	if err != nil {
+		return nil, err
+	}
+	firsts, err := pickCalls(run, r.URL.Query().Get("groups"))
+	if err != nil {
+		return nil, err
+	}
+	return run.Rows(calls, firsts)
+}
+
+func step(r *http.Request, run runpage.Run) (any, error) {
+	call, err := pickCall(run, r.PathValue("call"))
+	if err != nil {
+		return nil, err
+	}
+	return run.Step(call.N)
+}
+
+func raw(draw func(runpage.Run, trace.Call, bool) (templ.Component, error)) piece {
+	return func(r *http.Request, run runpage.Run) (any, error) {
+		call, err := pickCall(run, r.PathValue("call"))
+		if err != nil {
+			return nil, err
+		}
+		return draw(run, call, r.URL.Query().Has("indent"))
+	}
+}
+
+func changedSteps(_ *http.Request, run runpage.Run, album *snapshot.Album) (any, error) {
+	return run.Changed(album)
+}
+
+func runFiles(_ *http.Request, run runpage.Run, album *snapshot.Album) (any, error) {
+	return run.RunFiles(album)
+}
+
+func stepFiles(r *http.Request, run runpage.Run, album *snapshot.Album) (any, error) {
+	call, err := pickCall(run, r.PathValue("call"))
+	if err != nil {
+		return nil, err
+	}
+	return run.StepFiles(album, call.N)
+}
+
+// output is what the agent printed after the place ?from=, as far as ?until= milliseconds.
+func output(r *http.Request, run runpage.Run) (any, error) {
+	const bits = 42 // a century of milliseconds, which still fits a Duration
+	place, placeErr := strconv.ParseUint(cmp.Or(r.URL.Query().Get("from"), "0"), 10, bits)
+	until, untilErr := strconv.ParseUint(cmp.Or(r.URL.Query().Get("until"), "0"), 10, bits)
+	if placeErr != nil || untilErr != nil {
+		return nil, fmt.Errorf("%w: from and until must be whole numbers", errBadRequest)
+	}
+	return view.ReadReel(run.Store, run.ID, int64(place), time.Duration(until)*time.Millisecond)
 }

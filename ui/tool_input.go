@@ -1,47 +1,164 @@
 package ui
 
 import (
-	"encoding/json"
+	"cmp"
+	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/playhead/playhead/internal/diff"
+	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/internal/view"
 )
 
-// An argument is one field of a tool's input.
+// A toolInput is a tool's arguments as a person reads them. It goes by their
+// shapes, which agents share, and not by the tools' names, which they do not.
+type toolInput struct {
+	file, purpose, command string
+	edit                   []diffRow
+	omitted                int // lines of the edit
+	tasks                  []task
+	rest                   []argument // all that is not above, so that nothing is hidden
+}
+
+// An argument is one field of a tool's input. Strings lose their JSON quoting,
+// so that a script or a file reads as it would on disk.
 type argument struct{ name, value string }
 
-// arguments lists a tool's input in the model's order. Strings lose their JSON
-// quoting, so that a script or a file reads as it would on disk.
-func arguments(input json.RawMessage) []argument {
-	parsed := gjson.ParseBytes(input)
-	if !parsed.IsObject() {
-		return []argument{{"input", parsed.String()}}
-	}
-	var list []argument
-	for name, value := range parsed.ForEach {
-		list = append(list, argument{name.String(), argumentText(value)})
-	}
-	return list
+type task struct{ words, status string }
+
+// inputFields are the arguments that have no place yet, in the model's order.
+type inputFields []inputField
+
+type inputField struct {
+	name  string
+	value gjson.Result
 }
 
-func argumentText(value gjson.Result) string {
-	if value.Type == gjson.String {
-		return value.Str
+func fieldsOf(input gjson.Result) (fields inputFields) {
+	if !input.IsObject() {
+		return inputFields{{"input", input}}
 	}
-	return value.Raw
+	for name, value := range input.ForEach {
+		fields = append(fields, inputField{name.String(), value})
+	}
+	return fields
 }
 
-// toolSubject returns the argument that best says what a tool was used on.
-func toolSubject(input json.RawMessage) string {
-	list := arguments(input)
-	for _, name := range []string{"command", "cmd", "pattern", "file_path", "filePath", "path", "url", "query", "description"} {
-		for _, argument := range list {
-			if argument.name == name {
-				return oneLine(argument.value)
-			}
+// take removes the first field that has one of the names and that read accepts.
+func (f *inputFields) take(read func(gjson.Result) bool, names ...string) {
+	for i, field := range *f {
+		if slices.Contains(names, field.name) && read(field.value) {
+			*f = slices.Delete(*f, i, i+1)
+			return
 		}
 	}
-	if len(list) == 0 {
-		return ""
+}
+
+func (f *inputFields) takeText(names ...string) (text string, found bool) {
+	f.take(func(value gjson.Result) bool {
+		text, found = value.Str, value.Type == gjson.String
+		return found
+	}, names...)
+	return text, found
+}
+
+// takeReplacement removes an old text and its new one, if both are there and differ.
+func (f *inputFields) takeReplacement() []diff.Hunk {
+	trial := slices.Clone(*f)
+	before, hasBefore := trial.takeText("old_string", "oldString", "old_str")
+	after, hasAfter := trial.takeText("new_string", "newString", "new_str")
+	if !hasBefore || !hasAfter || before == after {
+		return nil
 	}
-	return oneLine(list[0].value)
+	*f = trial
+	return diff.Text(before+"\n", after+"\n")
+}
+
+func readInput(run trace.Run, use trace.Block) (in toolInput) {
+	fields := fieldsOf(gjson.ParseBytes(use.Input))
+	in.file, _ = fields.takeText("file_path", "filePath", "absolute_path", "notebook_path", "path")
+	in.purpose, _ = fields.takeText("description")
+	hunks := fields.takeReplacement()
+	fields.take(func(value gjson.Result) bool {
+		if in.file == "" || hunks != nil || value.Str == "" {
+			return false
+		}
+		hunks = diff.Text("", strings.TrimSuffix(value.Str, "\n")+"\n")
+		return true
+	}, "content", "file_text")
+	in.edit, in.omitted = diffRows(hunks, maxFileLines)
+	fields.take(in.readPatch, "input", "patch", "patchText")
+	fields.take(in.readCommand, "command", "cmd")
+	fields.take(in.readTasks, "todos", "plan")
+	for _, field := range fields {
+		in.rest = append(in.rest, argument{field.name, cmp.Or(field.value.Str, field.value.Raw)})
+	}
+	if run.Workspace != "" {
+		in.file = strings.TrimPrefix(in.file, run.Workspace+"/")
+	}
+	return in
+}
+
+// readCommand takes a line, or a list of words such as ["bash", "-lc", LINE].
+func (in *toolInput) readCommand(value gjson.Result) bool {
+	if in.command = value.Str; value.IsArray() {
+		var words []string
+		for _, word := range value.Array() {
+			words = append(words, word.String())
+		}
+		in.command = view.Command(words)
+		if len(words) == 3 && slices.Contains([]string{"sh", "bash", "zsh"}, words[0]) && (words[1] == "-c" || words[1] == "-lc") {
+			in.command = words[2]
+		}
+	}
+	return in.command != ""
+}
+
+// readPatch takes the format of OpenAI's apply_patch.
+func (in *toolInput) readPatch(value gjson.Result) bool {
+	patch, isPatch := strings.CutPrefix(value.Str, "*** Begin Patch\n")
+	if !isPatch || in.edit != nil {
+		return false
+	}
+	for line := range strings.Lines(strings.TrimSuffix(strings.TrimSpace(patch), "*** End Patch")) {
+		switch line = strings.TrimSuffix(line, "\n"); {
+		case len(in.edit) >= maxFileLines:
+			in.omitted++
+		case line != "" && strings.Contains("+- ", line[:1]):
+			in.edit = append(in.edit, diffRow{kind: line[0], text: lineText(line[1:])})
+		default:
+			if _, file, found := strings.Cut(line, " File: "); found && in.file == "" {
+				in.file = file
+			}
+			in.edit = append(in.edit, diffRow{text: lineText(strings.TrimPrefix(line, "*** "))})
+		}
+	}
+	return true
+}
+
+func (in *toolInput) readTasks(value gjson.Result) bool {
+	var tasks []task
+	for _, item := range value.Array() {
+		words := cmp.Or(item.Get("content").Str, item.Get("step").Str, item.Get("description").Str)
+		if words == "" {
+			return false
+		}
+		tasks = append(tasks, task{words, item.Get("status").Str})
+	}
+	in.tasks = tasks
+	return tasks != nil
+}
+
+// subject says in a line what the tool was used on.
+func (in *toolInput) subject(use trace.Block) string {
+	if in.tasks != nil {
+		return view.Count(len(in.tasks), "task")
+	}
+	main := view.MainArgument(use.Input)
+	if in.file != "" && (in.edit != nil || strings.HasSuffix(main, in.file)) {
+		main = in.file
+	}
+	return oneLine(cmp.Or(in.command, main))
 }

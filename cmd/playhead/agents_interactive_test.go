@@ -24,10 +24,16 @@ func TestRealAgentsWorkInteractivelyInTheSandbox(t *testing.T) {
 
 func recordInteractively(t *testing.T, agent realAgent, flags ...string) {
 	job := newGreetingJob(t, agent)
-	job.writeHome(agent.firstRun)
+	job.recordInTerminal(t, &pty.Winsize{Rows: 40, Cols: 120}, flags...)
+	job.checkRecording(t)
+}
+
+// recordInTerminal records the run "job", and leaves the agent once it has said DONE.
+func (job greetingJob) recordInTerminal(t *testing.T, size *pty.Winsize, flags ...string) {
+	job.writeHome(job.agent.firstRun)
 	job.Setenv("TERM", "xterm-256color")
-	cmd := job.Command(slices.Concat([]string{"record"}, flags, []string{"--name", "job", "--", agent.program}, agent.interactive)...)
-	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 120})
+	cmd := job.Command(slices.Concat([]string{"record"}, flags, []string{"--name", "job", "--", job.agent.program}, job.agent.interactive)...)
+	terminal, err := pty.StartWithSize(cmd, size)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,7 +56,6 @@ func recordInteractively(t *testing.T, agent realAgent, flags ...string) {
 	if !watchdog.Stop() || !screen.showsDone() || err != nil && cmd.ProcessState.ExitCode() != 130 {
 		t.Fatalf("want the job done and an exit by Ctrl-C, got %v after:\n%s", err, screen.text())
 	}
-	job.checkRecording(t)
 }
 
 // pressCtrlCUntil keeps pressing, as a person does: most agents want two

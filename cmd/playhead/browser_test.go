@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"slices"
 	"strings"
 	"testing"
 
@@ -14,15 +13,6 @@ import (
 
 	"github.com/playhead/playhead/internal/testkit"
 )
-
-// seeCall waits until the playhead is at call n, with its step and its text in view.
-func (b *browserTab) seeCall(n int) {
-	b.t.Helper()
-	b.await(fmt.Sprintf(`["step-%[1]d", "call-%[1]d"].map(id => document.getElementById(id)).every(e => {
-		const box = e?.getBoundingClientRect();
-		return e?.ariaCurrent && e.contains(document.elementFromPoint(box.left + 10, box.top + 10));
-	})`, n))
-}
 
 const hostileMarkup = `<img src=x onerror=alert(1)><script>alert(2)</script>`
 
@@ -61,54 +51,6 @@ func newBrowserProject(t *testing.T) *testkit.Project {
 	return project
 }
 
-func TestBrowserWatchesARunAndReadsItAsText(t *testing.T) {
-	project := newBrowserProject(t)
-	tab := openBrowser(t)
-	tab.open(startDashboard(t, project, "--no-open"), "/")
-	tab.see(".empty", "playhead record")
-	tab.audit("no-runs")
-	tab.await(`!location.href.includes("token")`)
-
-	// The agent makes a call for each line that it is given.
-	agent := project.Command("record", "--", "sh", "-c", `while read -r n; do sh ask.sh "$n"; done`, hostileMarkup)
-	lines, err := agent.StdinPipe()
-	if err == nil {
-		err = agent.Start()
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	tab.see("#runs", "running")
-	tab.press("j" + kb.Enter)
-	tab.see(".empty", "Waiting for the first call")
-
-	fmt.Fprintln(lines, 1)
-	tab.see("#call-1 .prompt", "Mend "+hostileMarkup)
-	tab.await(`!document.querySelector(".context").open`)
-	tab.click(".context summary")
-	tab.see(".context pre", "Rules "+hostileMarkup)
-
-	fmt.Fprintln(lines, 2)
-	tab.see("#call-1 .tool .result", `Got \x1b[2J\u202e `+hostileMarkup)
-	tab.see("#call-2 strong", "Mended")
-	tab.see("#call-2 .prose", hostileMarkup)
-	tab.see("#step-1", hostileMarkup)
-	lines.Close()
-	if err := agent.Wait(); err != nil {
-		t.Fatal(err)
-	}
-	tab.see("#replay", "Replay")
-	tab.see(".context pre", "Rules") // the updates left the fold open
-	tab.see("h1", "Mend <img")
-	tab.await(`!document.querySelector("main :is(img, script, a:not([href^='/']))")`)
-
-	tab.click("#step-2")
-	tab.await(`location.search == "?call=2"`)
-	tab.do(chromedp.Reload())
-	tab.seeCall(2)
-	tab.expectNoComplaints()
-}
-
 func TestBrowserReplaysARunInColour(t *testing.T) {
 	project := newBrowserProject(t)
 	project.MustRun("record", "--", "sh", "-c",
@@ -117,10 +59,9 @@ func TestBrowserReplaysARunInColour(t *testing.T) {
 	tab.open(startDashboard(t, project, "--no-open"), "/")
 	tab.click("#runs a")
 	tab.click("#replay")
-	tab.see("dialog", "in place")
+	tab.see("dialog", "on a copy")
 	tab.see("dialog", "sh ask.sh 1 2")
-	tab.see("dialog", project.Dir)
-	tab.press(kb.Tab + kb.Enter)
+	tab.click("dialog[open] .primary")
 
 	seeColours := func() {
 		t.Helper()
@@ -138,24 +79,8 @@ func TestBrowserReplaysARunInColour(t *testing.T) {
 	tab.see(".ending", "identical")
 
 	tab.click(".made")
-	tab.see("#call-2 .badge", "exact")
-	tab.see(".facts", "Replay of")
-	tab.expectNoComplaints()
-}
-
-func TestBrowserMovesThroughALongRun(t *testing.T) {
-	project := newBrowserProject(t)
-	project.MustRun(append([]string{"record", "--", "sh", "ask.sh"}, slices.Repeat([]string{"1", "2"}, 150)...)...)
-	tab := openBrowser(t)
-	tab.open(startDashboard(t, project, "--no-open"), "/runs/last?call=141")
-	tab.seeCall(141)
-	tab.press("k")
-	tab.seeCall(140)
-	tab.press("G")
-	tab.seeCall(300)
-	tab.press("g")
-	tab.seeCall(1)
-	tab.await(`document.querySelectorAll(".call").length < 150`)
+	tab.see("#step .badge", "exact")
+	tab.see("#lineage", "Replay of")
 	tab.expectNoComplaints()
 }
 

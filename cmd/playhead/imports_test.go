@@ -18,7 +18,7 @@ var layers = []string{
 	"internal/sidecar", "internal/agent", "internal/session", "internal/tape", "sdk", "internal/capture", "internal/tty", "pty", "internal/sandbox", "internal/supervisor",
 	"internal/trust", "internal/stage", "internal/runner",
 	"internal/view", "internal/export", "internal/diff", "internal/restore", "internal/rewind", "internal/search", "internal/action", "internal/terminal", "internal/tui",
-	"csp", "static", "ui", "server", "internal/scripted", "internal/demo", "internal/doctor",
+	"csp", "static", "ui", "internal/runpage", "server", "internal/scripted", "internal/demo", "internal/doctor",
 	"cmd/playhead",
 	"internal/testkit", "internal/bench",
 }

@@ -78,7 +78,7 @@ func (l *stepList) read() (changed bool, err error) {
 // group puts each sub-agent's calls together, at the place of its first.
 func (l *stepList) group() {
 	l.groups, l.rows = map[int][]int{}, nil
-	firsts := view.NewTimeline(l.calls, nil).Group
+	firsts := view.NewTimeline(l.calls).Group
 	for i, n := range firsts {
 		if first, found := view.IndexOf(l.calls, n); found {
 			l.groups[first] = append(l.groups[first], i)

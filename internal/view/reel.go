@@ -46,10 +46,15 @@ func ReadReel(st *store.Store, runID string, place int64, until time.Duration) (
 		return Reel{}, err
 	}
 	reel := Reel{Events: []ReelEvent{}, Next: place, Skipped: skipped}
+	if skipped && place == 0 {
+		if reel.Events, err = firstSize(reader); err != nil {
+			return Reel{}, err
+		}
+	}
 	size := 0
 	add := func(batch store.OutputBatch) {
 		for _, event := range batch.Events {
-			reel.Events = append(reel.Events, ReelEvent{milliseconds(event.At), string(rune(event.Stream)), event.Data})
+			reel.Events = append(reel.Events, reelEvent(event))
 		}
 		reel.Next, size = batch.Place, size+sizeOf(batch)
 	}
@@ -65,6 +70,21 @@ func ReadReel(st *store.Store, runID string, place int64, until time.Duration) (
 	}
 	reel.Last = true
 	return reel, nil
+}
+
+func reelEvent(event trace.Output) ReelEvent {
+	return ReelEvent{milliseconds(event.At), string(rune(event.Stream)), event.Data}
+}
+
+// firstSize returns the event with which a terminal's output starts. Output to pipes has none.
+func firstSize(reader *store.Reader) ([]ReelEvent, error) {
+	for batch, err := range reader.OutputAfter(0) {
+		if err != nil || batch.Events[0].Stream != trace.Resize {
+			return nil, err
+		}
+		return []ReelEvent{reelEvent(batch.Events[0])}, nil
+	}
+	return nil, nil
 }
 
 // wayTo returns the batches between a place and a time, or the last of them.

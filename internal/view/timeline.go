@@ -22,19 +22,18 @@ type Mark int
 const (
 	AsideMark Mark = 1 << iota
 	FailedMark
-	ChangedMark // the step changed files
-	MainMark    // a fork can start here
+	MainMark // a fork can start here
 )
 
-// NewTimeline lays out calls that are in order. changed holds the numbers of those that changed files.
-func NewTimeline(calls []trace.Call, changed map[int]bool) Timeline {
+// NewTimeline lays out calls that are in order.
+func NewTimeline(calls []trace.Call) Timeline {
 	count := len(calls)
 	t := Timeline{
 		make([]int, count), make([]float64, count), make([]Mark, count),
 		make([]int, count), make([]int64, count), make([]float32, count),
 	}
 	for i, call := range calls {
-		t.N[i], t.Marks[i] = call.N, marksOf(call, changed[call.N])
+		t.N[i], t.Marks[i] = call.N, marksOf(call)
 		// A step starts with its answer. Until then the agent is still drawing
 		// what the step before it did.
 		start := call.Started + call.FirstByte
@@ -60,17 +59,14 @@ func NewTimeline(calls []trace.Call, changed map[int]bool) Timeline {
 	return t
 }
 
-func marksOf(call trace.Call, changed bool) (marks Mark) {
+func marksOf(call trace.Call) (marks Mark) {
 	if IsAside(call) {
 		marks |= AsideMark
-	} else if call.Role == trace.Main && call.Kind == trace.ModelCall {
+	} else if call.Role == trace.Main && call.Match != trace.Miss {
 		marks |= MainMark
 	}
 	if call.Match == trace.Miss || call.Ending == trace.Unreachable || call.Ending == trace.Broken || call.Status >= 400 {
 		marks |= FailedMark
-	}
-	if changed {
-		marks |= ChangedMark
 	}
 	return marks
 }

@@ -11,7 +11,8 @@ import { targetOf } from "./dom.js";
 export function onKeys(shortcuts, signal, within = "html") {
   const listener = (/** @type {KeyboardEvent} */ event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(shortcuts, event.key)) return;
-    if (targetOf(event, "dialog, input, textarea") || !targetOf(event, within)) return;
+    if (targetOf(event, "dialog, input:not([type=range]), textarea:not([readonly])") || !targetOf(event, within)) return;
+    if (event.key === " " && targetOf(event, "button, summary, select")) return; // it presses them
     event.preventDefault();
     shortcuts[event.key]();
   };

@@ -1,113 +1,102 @@
-// The playhead: the one call that all panes of a run's page show.
+// The playhead: the one moment, and the one step, that all panes of a run's page show.
 
-import { all, one, targetOf } from "./dom.js";
-import { onKeys } from "./keys.js";
-import { callNumber, Pane } from "./pane.js";
+/** When idle time is skipped, a pause is cut to this many milliseconds. */
+const longestPause = 1000;
+/** A tab that was hidden goes on from where it was. */
+const longestFrame = 250;
 
 export class Playhead {
-  #page;
-  #steps;
-  #conversation;
-  #call = 1;
-  /** Counts moves, so that a slow one gives way to a later one. */
-  #moves = 0;
-  /** Whether the conversation scrolls because the reader scrolls it, and not because we do. */
-  #browsing = false;
+  time = 0;
+  /** The number of the step's call, or 0 while the run has none. */
+  call = 0;
+  /** @type {"paused" | "playing" | "following"} Following stays at the end of a live run. */
+  state = "paused";
+  speed = 1;
+  skipsIdle = true;
+
+  #timeline;
+  #moved;
+  #nextOutput;
+  /** Whether a step was picked. The time is then that step's end, where its outcome is on the screen. */
+  #onStep = false;
+  #frame = 0;
 
   /**
-   * @param {HTMLElement} page
+   * @param {import("./timeline.js").Timeline} timeline
+   * @param {() => void} moved called after each change
+   * @param {() => number} nextOutput when the terminal next changes, as far as is known
    * @param {AbortSignal} signal
    */
-  constructor(page, signal) {
-    this.#page = page;
-    this.#steps = new Pane(one("#steps"), () => this.#mark(), signal);
-    this.#conversation = new Pane(one("#conversation"), () => this.#drawn(), signal);
-    this.#listen(signal);
-
-    const linked = Number(new URLSearchParams(location.search).get("call"));
-    if (linked) this.#moveTo(linked, 1);
-    else this.#conversation.following = this.#isLive();
+  constructor(timeline, moved, nextOutput, signal) {
+    this.#timeline = timeline;
+    this.#moved = moved;
+    this.#nextOutput = nextOutput;
+    signal.addEventListener("abort", () => cancelAnimationFrame(this.#frame));
   }
 
-  /** Catches up with a page that has changed. */
+  get index() {
+    return this.#timeline.indexOf(this.call);
+  }
+
+  /** @param {number} index */
+  toStep(index) {
+    this.state = "paused";
+    this.#onStep = true;
+    this.call = this.#timeline.steps.n[index] ?? 0;
+    this.time = this.#timeline.endOf(index);
+    this.#moved();
+  }
+
+  /** @param {number} time */
+  toTime(time) {
+    if (this.state === "following") this.state = "paused";
+    this.#place(time);
+  }
+
+  /** Goes to the last step, and stays at the end if the run grows. */
+  toEnd() {
+    if (!this.#timeline.live) return this.toStep(Math.max(0, this.#timeline.count - 1));
+    this.state = "following";
+    this.#place(Infinity);
+  }
+
+  /** Catches up with a timeline that has changed. */
   update() {
-    this.#steps.update();
-    this.#conversation.update();
+    if (this.state === "following") this.toEnd();
+    else if (this.#onStep) this.toStep(this.index);
+    else this.#place(this.time);
   }
 
-  /** @param {AbortSignal} signal */
-  #listen(signal) {
-    const next = () => this.#moveTo(this.#call + 1, 1);
-    const previous = () => this.#moveTo(this.#call - 1, -1);
-    const first = () => this.#moveTo(1, 1);
-    const last = () => this.#moveTo(Infinity, -1);
-    onKeys({ j: next, k: previous, g: first, G: last }, signal);
-    onKeys({ ArrowDown: next, ArrowUp: previous, Home: first, End: last }, signal, "#steps");
-
-    this.#steps.element.addEventListener("click", (event) => {
-      const step = targetOf(event, "[data-call]");
-      if (!step) return;
-      event.preventDefault();
-      this.#moveTo(callNumber(step), 1);
-    });
-    for (const type of ["wheel", "touchmove", "pointerdown", "keydown"]) {
-      this.#conversation.element.addEventListener(type, () => (this.#browsing = true), { passive: true });
+  /** Plays a picked step from its start, and a run that is over from the run's. */
+  playOrPause() {
+    if (this.state !== "paused") {
+      this.state = "paused";
+      return this.#moved();
     }
-    this.#conversation.element.addEventListener("click", (event) => {
-      // Someone who opens a fold wants to read it, not to be carried past it.
-      if (targetOf(event, "summary")) this.#conversation.following = false;
+    const isOver = this.time >= this.#timeline.length && !this.#timeline.live;
+    this.state = "playing";
+    this.#place(this.#onStep ? this.#timeline.startOf(this.index) : isOver ? 0 : this.time);
+    this.#playFrom(performance.now());
+  }
+
+  /** @param {number} then */
+  #playFrom(then) {
+    cancelAnimationFrame(this.#frame);
+    this.#frame = requestAnimationFrame((now) => {
+      if (this.state !== "playing") return;
+      let time = this.time + Math.max(0, Math.min(now - then, longestFrame)) * this.speed;
+      if (this.skipsIdle) time = Math.max(time, Math.min(this.#nextOutput(), this.#timeline.endOf(this.index)) - longestPause);
+      if (time < this.#timeline.length) this.#playFrom(now);
+      else this.state = this.#timeline.live ? "following" : "paused";
+      this.#place(time);
     });
-    this.#conversation.element.addEventListener("scroll", () => this.#scrolled());
   }
 
-  /**
-   * @param {number} n
-   * @param {1 | -1} direction where to look if there is no call n
-   */
-  async #moveTo(n, direction) {
-    const move = ++this.#moves;
-    const call = await this.#conversation.reach(n, direction);
-    if (!call?.isConnected || move !== this.#moves) return;
-    this.#browsing = false;
-    this.#conversation.following = n === Infinity && this.#isLive();
-    call.scrollIntoView({ block: "start" });
-    history.replaceState(null, "", `?call=${callNumber(call)}`);
-    await this.#select(call);
-  }
-
-  #scrolled() {
-    if (!this.#browsing) return;
-    this.#conversation.following = this.#isLive() && this.#conversation.atEnd();
-    const call = this.#conversation.following ? undefined : this.#conversation.topCall();
-    if (call && callNumber(call) !== this.#call) this.#select(call);
-  }
-
-  #drawn() {
-    const newest = all("[data-call]", this.#conversation.element).at(-1);
-    if (this.#conversation.following && newest) this.#select(newest);
-    else this.#mark();
-  }
-
-  /** @param {HTMLElement} call */
-  async #select(call) {
-    this.#call = callNumber(call);
-    this.#mark();
-    const step = await this.#steps.reach(this.#call, 1);
-    if (!step || callNumber(step) !== this.#call) return;
-    step.scrollIntoView({ block: "nearest" });
-    if (this.#steps.element.contains(document.activeElement)) step.focus();
-  }
-
-  /** The current step is the list's only tab stop, however many steps there are. */
-  #mark() {
-    for (const element of all(`[aria-current], [data-call="${this.#call}"]`, this.#page)) {
-      const current = callNumber(element) === this.#call;
-      element.ariaCurrent = current ? "step" : null;
-      if (element.matches("a")) element.tabIndex = current ? 0 : -1;
-    }
-  }
-
-  #isLive() {
-    return this.#page.hasAttribute("data-live");
+  /** @param {number} time */
+  #place(time) {
+    this.#onStep = false;
+    this.time = Math.max(0, Math.min(time, this.#timeline.length));
+    this.call = this.#timeline.steps.n[this.#timeline.indexAt(this.time)] ?? 0;
+    this.#moved();
   }
 }
