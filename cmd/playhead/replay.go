@@ -73,6 +73,11 @@ func replay(cmd *cobra.Command, spec runner.Spec, ref string) (result runner.Res
 	if err != nil {
 		return result, err
 	}
+	if !spec.CurrentFiles {
+		if recording, err = withAllFiles(cmd.Context(), spec.Store, recording, "give --files current"); err != nil {
+			return result, err
+		}
+	}
 	if spec, err = runner.ForReplay(spec, recording, here); err != nil {
 		return result, err
 	}

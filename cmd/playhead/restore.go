@@ -68,6 +68,11 @@ your files alone unless --merge is given too.`,
 		if o.Run, err = findRun(st, args[0]); err != nil {
 			return err
 		}
+		if !o.Merge {
+			if o.Run, err = withAllFiles(cmd.Context(), st, o.Run, "give --merge, which needs only those"); err != nil {
+				return err
+			}
+		}
 		if o.Here, err = os.Getwd(); err != nil {
 			return err
 		}

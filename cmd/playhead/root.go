@@ -23,7 +23,7 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.SetFlagErrorFunc(usageError)
-	for _, group := range []commandGroup{runGroup(), fileGroup(), findGroup(), watchGroup(), upkeepGroup()} {
+	for _, group := range []commandGroup{runGroup(), fileGroup(), shareGroup(), findGroup(), watchGroup(), upkeepGroup()} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, command := range group.commands {
 			command.GroupID = group.title

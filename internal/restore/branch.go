@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/playhead/playhead/internal/baregit"
 	"github.com/playhead/playhead/internal/gitdir"
 	"github.com/playhead/playhead/internal/smallfile"
 	"github.com/playhead/playhead/internal/snapshot"
@@ -53,7 +54,7 @@ func (j *Job) Branch(ctx context.Context, name string) (*Branch, error) {
 }
 
 func (b *Branch) prepare(ctx context.Context, j *Job) error {
-	if _, err := b.quarantine.git(ctx, "check-ref-format", b.ref()); err != nil || strings.HasPrefix(b.Name, "-") || b.Name == "HEAD" || b.Name == "@" {
+	if _, err := b.quarantine.Git(ctx, "check-ref-format", b.ref()); err != nil || strings.HasPrefix(b.Name, "-") || b.Name == "HEAD" || b.Name == "@" {
 		return fmt.Errorf("%q cannot be a branch's name: choose one such as fix/retry", b.Name)
 	}
 	if err := b.checkFree(); err != nil {
@@ -74,7 +75,7 @@ func (b *Branch) prepare(ctx context.Context, j *Job) error {
 	if !b.repo.HasObject(base) {
 		known = nil
 	}
-	count, err := b.quarantine.git(ctx, append([]string{"rev-list", "--count", b.Commit}, known[:min(1, len(known))]...)...)
+	count, err := b.quarantine.Git(ctx, append([]string{"rev-list", "--count", b.Commit}, known[:min(1, len(known))]...)...)
 	if err != nil {
 		return err
 	}
@@ -89,11 +90,10 @@ func (b *Branch) findUncommitted(ctx context.Context, j *Job) error {
 	if err != nil {
 		return err
 	}
-	listing, err := b.quarantine.git(ctx, "ls-tree", "-r", "-z", b.Commit)
+	committed, err := b.quarantine.Tree(ctx, b.Commit)
 	if err != nil {
 		return err
 	}
-	committed := parseTree(listing)
 	for _, c := range changes {
 		blob, inCommit := committed[c.Path]
 		same := !inCommit
@@ -102,7 +102,7 @@ func (b *Branch) findUncommitted(ctx context.Context, j *Job) error {
 			if err != nil {
 				return err
 			}
-			same = inCommit && gitdir.IsBlob(blob.id, string(content)) && blob.executable == (c.After.Mode&0o100 != 0)
+			same = inCommit && gitdir.IsBlob(blob.ID, string(content)) && (blob.Mode == baregit.Executable) == (c.After.Mode&0o100 != 0)
 		}
 		if !same && !isUnknown(c.After) {
 			b.Uncommitted = append(b.Uncommitted, c.Path)
@@ -128,7 +128,7 @@ func (j *Job) Rest(b *Branch) []string {
 }
 
 // Close removes what was made to check the commits.
-func (b *Branch) Close() error { return b.quarantine.remove() }
+func (b *Branch) Close() error { return b.quarantine.Remove() }
 
 func (b *Branch) ref() string { return "refs/heads/" + b.Name }
 

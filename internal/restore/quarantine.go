@@ -3,75 +3,34 @@ package restore
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/playhead/playhead/internal/baregit"
 	"github.com/playhead/playhead/internal/gitdir"
-	"github.com/playhead/playhead/internal/smallfile"
 	"github.com/playhead/playhead/internal/snapshot"
-	"github.com/playhead/playhead/internal/termtext"
 )
 
-// A quarantine is a temporary bare repository that borrows the person's objects,
-// and nothing else of theirs. It is the only place where git is run.
+// A quarantine is where a run's commits are checked before they come home.
 type quarantine struct {
-	dir  string
+	*baregit.Repo
 	pack string // of the objects that have passed, without its extension; empty for none
 }
 
 func newQuarantine(ctx context.Context, repo gitdir.Repo) (*quarantine, error) {
-	if _, err := exec.LookPath("git"); err != nil {
+	borrower, err := baregit.Borrow(ctx, repo)
+	if errors.Is(err, exec.ErrNotFound) {
 		return nil, errors.New("--branch needs git to check the commits: install it, or use --merge")
-	}
-	dir, err := os.MkdirTemp("", "playhead-branch-")
-	if err != nil {
+	} else if err != nil {
 		return nil, err
 	}
-	q := &quarantine{dir: dir}
-	args := []string{"init", "--bare", "--quiet", "--template="}
-	if repo.IDSize() == sha256.Size {
-		args = append(args, "--object-format=sha256")
-	}
-	if _, err = q.git(ctx, args...); err == nil {
-		// A link needs no quoting, whatever the repository's path is.
-		err = errors.Join(os.Symlink(filepath.Join(repo.Common, "objects"), q.path("lent")),
-			os.WriteFile(q.path("objects/info/alternates"), []byte("../lent\n"), 0o600))
-	}
-	if shallow := smallfile.Read(filepath.Join(repo.Common, "shallow")); err == nil && shallow != "" {
-		err = os.WriteFile(q.path("shallow"), []byte(shallow), 0o600)
-	}
-	if err != nil {
-		return nil, errors.Join(err, q.remove())
-	}
-	return q, nil
-}
-
-func (q *quarantine) path(name string) string { return filepath.Join(q.dir, name) }
-func (q *quarantine) remove() error           { return os.RemoveAll(q.dir) }
-
-func (q *quarantine) git(ctx context.Context, args ...string) (string, error) {
-	return q.feed(ctx, nil, args...)
-}
-
-// feed runs git with nobody's settings.
-func (q *quarantine) feed(ctx context.Context, input io.Reader, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Stdin = q.dir, input
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_DIR=" + q.dir, "GIT_CONFIG_NOSYSTEM=1", "LC_ALL=C"}
-	output, err := cmd.Output()
-	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
-		err = fmt.Errorf("git %s: %s", args[0], termtext.Flatten(string(exit.Stderr), 400))
-	}
-	return string(output), err
+	return &quarantine{Repo: borrower}, nil
 }
 
 // admit checks a commit and all that it reaches, short of the known ones.
@@ -84,7 +43,7 @@ func (q *quarantine) admit(ctx context.Context, album *snapshot.Album, s snapsho
 		return err
 	}
 	revisions := strings.Join(append([]string{commit}, known...), "\n") + "\n"
-	name, err := q.feed(ctx, strings.NewReader(revisions), "pack-objects", "--quiet", "--revs", "--local", "--non-empty", "--delta-base-offset", "suspect")
+	name, err := q.Feed(ctx, strings.NewReader(revisions), "pack-objects", "--quiet", "--revs", "--local", "--non-empty", "--delta-base-offset", "suspect")
 	if err != nil {
 		return err
 	}
@@ -92,20 +51,20 @@ func (q *quarantine) admit(ctx context.Context, album *snapshot.Album, s snapsho
 		return err
 	}
 	if name = strings.TrimSpace(name); name != "" {
-		suspect, err := os.Open(q.path("suspect-" + name + ".pack"))
+		suspect, err := os.Open(q.Path("suspect-" + name + ".pack"))
 		if err != nil {
 			return err
 		}
 		defer suspect.Close()
-		if name, err = q.feed(ctx, suspect, "index-pack", "--strict", "--stdin"); err != nil {
+		if name, err = q.Feed(ctx, suspect, "index-pack", "--strict", "--stdin"); err != nil {
 			return err
 		}
 		q.pack = "objects/pack/pack-" + strings.TrimSpace(strings.TrimPrefix(name, "pack"))
 	}
-	if kind, err := q.git(ctx, "cat-file", "-t", commit); err != nil || kind != "commit\n" {
+	if kind, err := q.Git(ctx, "cat-file", "-t", commit); err != nil || kind != "commit\n" {
 		return fmt.Errorf("%.12s is no commit", commit)
 	}
-	_, err = q.git(ctx, slices.Concat([]string{"rev-list", "--objects", "--quiet", commit}, known)...)
+	_, err = q.Git(ctx, slices.Concat([]string{"rev-list", "--objects", "--quiet", commit}, known)...)
 	return err
 }
 
@@ -126,21 +85,21 @@ func (q *quarantine) writeObjects(ctx context.Context, album *snapshot.Album, s 
 			return err
 		}
 		if !loose {
-			_, err := q.feed(ctx, strings.NewReader(string(content)), "index-pack", "--stdin")
+			_, err := q.Feed(ctx, strings.NewReader(string(content)), "index-pack", "--stdin")
 			return err
 		}
-		return errors.Join(os.MkdirAll(q.path("objects/"+folder), 0o700), os.WriteFile(q.path("objects/"+name), content, 0o600))
+		return errors.Join(os.MkdirAll(q.Path("objects/"+folder), 0o700), os.WriteFile(q.Path("objects/"+name), content, 0o600))
 	})
 }
 
 func (q *quarantine) dropObjects() error {
-	entries, err := os.ReadDir(q.path("objects"))
+	entries, err := os.ReadDir(q.Path("objects"))
 	for _, entry := range entries {
 		if entry.Name() != "info" {
-			err = errors.Join(err, os.RemoveAll(q.path("objects/"+entry.Name())))
+			err = errors.Join(err, os.RemoveAll(q.Path("objects/"+entry.Name())))
 		}
 	}
-	return errors.Join(err, os.Mkdir(q.path("objects/pack"), 0o700))
+	return errors.Join(err, os.Mkdir(q.Path("objects/pack"), 0o700))
 }
 
 // release copies the pack into a git folder. git sees it once it has its index.
@@ -152,7 +111,7 @@ func (q *quarantine) release(root *os.Root) error {
 		return err
 	}
 	for _, name := range []string{q.pack + ".pack", q.pack + ".idx"} {
-		file, err := os.Open(q.path(name))
+		file, err := os.Open(q.Path(name))
 		if err != nil {
 			return err
 		}
@@ -178,22 +137,4 @@ func putFile(root *os.Root, name, temporary string, content io.Reader, mode fs.F
 		_ = root.Remove(temporary)
 	}
 	return err
-}
-
-type treeBlob struct {
-	id         []byte
-	executable bool
-}
-
-// parseTree reads the output of ls-tree -r -z.
-func parseTree(listing string) map[string]treeBlob {
-	blobs := map[string]treeBlob{}
-	for line := range strings.SplitSeq(listing, "\x00") {
-		head, name, _ := strings.Cut(line, "\t")
-		if fields := strings.Fields(head); len(fields) == 3 {
-			id, _ := hex.DecodeString(fields[2])
-			blobs[name] = treeBlob{id, fields[0] == "100755"}
-		}
-	}
-	return blobs
 }

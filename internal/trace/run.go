@@ -112,6 +112,17 @@ type Redaction struct {
 type Files struct {
 	Root    string `json:"root,omitempty"`    // the checkout around the workspace, as the agent saw it
 	Missing string `json:"missing,omitempty"` // why the run has no snapshots, or none after some call
+	// Packed is set while they are as a pack brought them.
+	Packed *Packed `json:"packed,omitempty"`
+}
+
+// Packed says what a pack's files lack to be a checkout.
+type Packed struct {
+	// Partial says that they are only those which differ from the run's first commit at some time.
+	Partial bool   `json:"partial,omitempty"`
+	Branch  string `json:"branch,omitempty"`
+	// Replaced has git's ids for the files of that commit which were changed or gone at the start.
+	Replaced map[string]string `json:"replaced,omitempty"`
 }
 
 // Agent identifies the program that ran.
