@@ -9,7 +9,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/pack"
+	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/view"
 )
 
@@ -22,7 +24,8 @@ func newPackCommand() *cobra.Command {
 		Use:   "pack RUN -o DIR|FILE.zip",
 		Short: "Write a run as files, to send to someone or to commit as a test",
 		Long: `Write a run's calls, output and files to a folder or a zip. The same run always
-gives the same bytes. A pack under goldens/ is a test: see playhead test.
+gives the same bytes. A pack under goldens/ is a test: see playhead test. The
+rules of playhead redact mask all of it.
 
 --files says how much of the workspace goes along:
   changed   the first commit's id, what was uncommitted at the start, and each
@@ -61,6 +64,11 @@ func packRun(cmd *cobra.Command, ref, output string, options pack.Options, asJSO
 	if options.Checkout, err = os.Getwd(); err != nil {
 		return err
 	}
+	settings, err := config.Load(project.Root(options.Checkout))
+	if err != nil {
+		return err
+	}
+	options.Rules = settings.Redactions
 	report, err := pack.Write(cmd.Context(), st, run, output, options)
 	if _, absent := errors.AsType[*pack.NoCommitError](err); absent && !pack.IsPartial(run) {
 		return withHint(err, "give --files all, which needs no commit")
@@ -71,7 +79,7 @@ func packRun(cmd *cobra.Command, ref, output string, options pack.Options, asJSO
 		say("warning: %q is left out, since a pack cannot hold such a name", path)
 	}
 	say("packed %s into %s: %s, %s, %s", run.ID, output, view.Count(report.Calls, "call"), packedFiles(report), humanize.Bytes(uint64(report.Size)))
-	if asJSON {
+	if sayRedaction(report.Redaction); asJSON {
 		return printJSON(report)
 	}
 	return nil

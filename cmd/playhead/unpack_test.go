@@ -94,6 +94,7 @@ func spoiledTexts() map[string]func(draftPack) {
 		`start_commit: "--all"`:                       swap(run, `"start_commit": "\w+"`, `"start_commit": "--all"`),
 		`status: "running"`:                           swap(run, `"finished"`, `"running"`),
 		`exit_code: 256`:                              swap(run, `"exit_code": 0`, `"exit_code": 256`),
+		`redactions: `:                                swap(run, `"output":`, `"redactions": [{"pattern": "/(/"}], "output":`),
 		`files.branch: "../x"`:                        swap(run, `"branch": "main"`, `"branch": "../x"`),
 		`run.json:\d+: files.start.\d.path: "../up"`:  swap(run, `"style.txt"`, `"../up"`),
 		`path: "/abs"`:                                swap(run, `"style.txt"`, `"/abs"`),

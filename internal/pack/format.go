@@ -69,6 +69,8 @@ type runFile struct {
 	Edits     []trace.Edit  `json:"edits,omitempty"`
 	CallCount int           `json:"call_count"`
 
+	Redactions []trace.Redaction `json:"redactions,omitempty"`
+
 	Output []ref     `json:"output,omitempty"`
 	Files  *fileList `json:"files,omitempty"`
 }

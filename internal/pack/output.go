@@ -23,17 +23,22 @@ func (w *writer) writeOutput() error {
 		}
 	}
 	defer flush()
-	return w.reader.Output(func(event trace.Output) error {
-		latest = max(latest, event.At.Microseconds())
-		line := outputLine{At: latest, Stream: string(rune(event.Stream)), Bytes: event.Data}
-		if utf8.Valid(event.Data) {
-			line.Text, line.Bytes = string(event.Data), nil
+	return w.redactor.Output(w.reader.Output, func(events []trace.Output) error {
+		for _, event := range events {
+			latest = max(latest, event.At.Microseconds())
+			line := outputLine{At: latest, Stream: string(rune(event.Stream)), Bytes: event.Data}
+			if utf8.Valid(event.Data) {
+				line.Text, line.Bytes = string(event.Data), nil
+			}
+			text, err := encodeJSON(line, "")
+			if err != nil {
+				return err
+			}
+			if lines = append(lines, text...); len(lines) >= outputPart {
+				flush()
+			}
 		}
-		text, err := encodeJSON(line, "")
-		if lines = append(lines, text...); len(lines) >= outputPart {
-			flush()
-		}
-		return err
+		return nil
 	})
 }
 

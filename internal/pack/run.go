@@ -10,17 +10,22 @@ import (
 
 	"github.com/playhead/playhead/internal/gitdir"
 	"github.com/playhead/playhead/internal/provider"
+	"github.com/playhead/playhead/internal/redact"
 	"github.com/playhead/playhead/internal/trace"
 )
 
-// describe returns run.json for a run, as yet without its output and files.
-func describe(r trace.Run) runFile {
-	f := runFile{
+// describe fills in all but what is counted or listed while the pack is written.
+func (f *runFile) describe(r trace.Run) {
+	*f = runFile{
+		CallCount: f.CallCount, Output: f.Output, Files: f.Files, Redactions: r.Redactions,
 		Version: version, ID: r.ID, Name: r.Name, Kind: r.Kind, Title: r.Title, Command: []word{},
 		Agent: agentInfo{r.Agent.Name, r.Agent.Version}, Wiring: r.Wiring, Workspace: r.Workspace, Sandboxed: r.Sandboxed,
 		StartCommit: r.StartCommit, EndCommit: r.EndCommit, Status: r.Status, Started: r.Started.UTC(), Ended: r.Ended.UTC(),
 		ExitCode: r.ExitCode, Verdict: r.Verdict, Findings: r.Findings, Problem: r.Problem, Hosts: r.Hosts,
 		ForkedAt: r.ForkedAt, Edits: r.Edits,
+	}
+	if f.Files != nil {
+		f.Files.Root = r.Files.Root
 	}
 	if path.IsAbs(r.Home) {
 		f.Home = path.Clean(r.Home)
@@ -28,7 +33,9 @@ func describe(r trace.Run) runFile {
 	for _, text := range r.Command {
 		f.Command = append(f.Command, wordOf(text))
 	}
-	return f
+	// One that a placeholder has put out of shape would be of no use.
+	f.Wiring.Variables = maps.Clone(r.Wiring.Variables)
+	maps.DeleteFunc(f.Wiring.Variables, func(name, value string) bool { return !provider.IsSettingValue(name, value) })
 }
 
 // run undoes describe.
@@ -40,7 +47,7 @@ func (f *runFile) run() trace.Run {
 		StartCommit: f.StartCommit, EndCommit: f.EndCommit, Status: f.Status, Started: f.Started, Ended: f.Ended,
 		ExitCode: f.ExitCode, Verdict: f.Verdict, Findings: f.Findings, Problem: f.Problem, Hosts: f.Hosts,
 		ForkedAt: f.ForkedAt, Edits: f.Edits, Totals: trace.Totals{Calls: f.CallCount},
-		Files: f.Files.describe(f.StartCommit),
+		Files: f.Files.describe(f.StartCommit), Redactions: f.Redactions,
 	}
 	for _, w := range f.Command {
 		r.Command = append(r.Command, w.String())
@@ -67,6 +74,7 @@ func (f *runFile) check() error {
 	for i, host := range f.Hosts {
 		c.plain(fmt.Sprintf("hosts.%d.address", i), host.Address)
 	}
+	c.fail("redactions", redact.Check(f.Redactions))
 	within(c, "call_count", f.CallCount, 0, maxCalls)
 	within(c, "forked_at", f.ForkedAt, 0, maxCalls)
 	for i, edit := range f.Edits {
@@ -121,7 +129,7 @@ func checkWiring(c *checker, w trace.Wiring) {
 	for i, host := range w.Declared {
 		field := fmt.Sprintf("wiring.declared.%d.", i)
 		oneOf(c, field+"scheme", host.Scheme, "http", "https")
-		c.want(host.Pattern != "" && strings.Trim(host.Pattern, "abcdefghijklmnopqrstuvwxyz0123456789-_.:*") == "", field+"host", host.Pattern, "a host's name")
+		c.want(host.Pattern != "" && strings.Trim(strings.ToLower(host.Pattern), "abcdefghijklmnopqrstuvwxyz0123456789-_.:*") == "", field+"host", host.Pattern, "a host's name")
 		c.want(len(host.Port) <= 5 && strings.Trim(host.Port, "0123456789") == "", field+"port", host.Port, "a port")
 		checkProvider(c, field+"format", host.Provider)
 	}

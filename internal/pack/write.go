@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 
 	"github.com/playhead/playhead/internal/chunk"
+	"github.com/playhead/playhead/internal/config"
+	"github.com/playhead/playhead/internal/redact"
 	"github.com/playhead/playhead/internal/snapshot"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/store"
@@ -21,6 +23,7 @@ const GoldensFolder = "goldens"
 type Options struct {
 	Scope    Scope
 	Checkout string // a folder of the repository that has the run's first commit
+	Rules    []config.Redaction
 	// Revise may give a call another request. It can be nil.
 	Revise func(n int, recorded chunk.Request) (chunk.Request, error)
 }
@@ -36,16 +39,19 @@ type Report struct {
 	Files       int      `json:"file_count"`
 	Uncommitted int      `json:"uncommitted_count"`
 	Unnameable  []string `json:"left_out,omitempty"` // files whose names a pack cannot hold
+
+	Redaction redact.Report `json:"redaction"`
 }
 
 // A writer makes a pack in a folder of its own.
 type writer struct {
 	Options
-	store  *store.Store
-	run    trace.Run
-	reader *store.Reader
-	album  *snapshot.Album
-	dir    string
+	store    *store.Store
+	run      trace.Run
+	reader   *store.Reader
+	album    *snapshot.Album
+	dir      string
+	redactor *redact.Redactor
 
 	header runFile
 	report Report
@@ -76,7 +82,7 @@ func Write(ctx context.Context, st *store.Store, run trace.Run, path string, opt
 	}
 	defer to.clear()
 	w := &writer{
-		Options: options, store: st, run: run, dir: to.draft(), header: describe(run),
+		Options: options, store: st, run: run, dir: to.draft(),
 		blobs: map[string]bool{}, files: map[string]bool{}, listed: map[chunk.Sum]bool{},
 	}
 	if err := w.write(ctx); err != nil {
@@ -86,7 +92,7 @@ func Write(ctx context.Context, st *store.Store, run trace.Run, path string, opt
 	if err != nil {
 		return report, fmt.Errorf("run %s cannot be packed, since its pack would be refused: %w", run.ID, err)
 	}
-	report = w.report
+	report, report.Redaction = w.report, w.redactor.Report()
 	report.Run, report.Path, report.Calls, report.Files = run.ID, path, w.header.CallCount, len(w.files)
 	if report.Scope, report.Size = written.Scope(), written.files.total; report.Scope == Changed {
 		report.Base = run.StartCommit
@@ -96,6 +102,12 @@ func Write(ctx context.Context, st *store.Store, run trace.Run, path string, opt
 
 func (w *writer) write(ctx context.Context) (err error) {
 	if err := os.MkdirAll(filepath.Join(w.dir, blobsName), 0o777); err != nil {
+		return err
+	}
+	if w.redactor, err = redact.New(w.Rules); err != nil {
+		return err
+	}
+	if err := w.redactor.Study(w.store, w.run); err != nil {
 		return err
 	}
 	if w.reader, err = w.store.Read(w.run.ID); err != nil {
@@ -111,6 +123,7 @@ func (w *writer) write(ctx context.Context) (err error) {
 	if err := w.writeFiles(ctx); err != nil {
 		return err
 	}
+	w.header.describe(w.redactor.Run(w.run))
 	text, err := encodeJSON(w.header, "  ")
 	return cmp.Or(w.err, err, os.WriteFile(filepath.Join(w.dir, runName), text, 0o666))
 }

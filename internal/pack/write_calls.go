@@ -49,6 +49,7 @@ func (w *writer) callLine(call trace.Call) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	call, request, response = w.redactor.Call(call, request, response)
 	line := lineOf(call)
 	line.Summary = summarize(call, response.Body)
 	line.Request.messageParts = messageParts{w.put(headerText(request.Header), false), w.put(request.Body.Outline.Data, true)}

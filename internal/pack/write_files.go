@@ -83,7 +83,7 @@ func (w *writer) writeFiles(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	list := &fileList{Scope: w.Scope, Root: w.run.Files.Root, Branch: w.branch(h.start), Start: []fileEntry{}, LostAt: h.lostAt}
+	list := &fileList{Scope: w.Scope, Branch: w.branch(h.start), Start: []fileEntry{}, LostAt: h.lostAt}
 	folders := map[string]bool{}
 	for _, path := range withContext(paths, h.touched(), start, replaced) {
 		if entry, ok := w.fileEntry(path, start[path], folders); ok {
@@ -142,12 +142,13 @@ func (w *writer) fileEntry(path string, e snapshot.Entry, folders map[string]boo
 		w.report.Unnameable = append(w.report.Unnameable, path)
 		return entry, false
 	}
-	entry, folders[path] = entryOf(path, e), e.Kind == snapshot.Folder
+	entry, folders[path] = entryOf(w.redactor.Path(path), e), e.Kind == snapshot.Folder
 	if hasContent(e) {
 		content, err := w.album.Content(e)
 		if err != nil {
 			w.err = err
 		}
+		_, content = w.redactor.File(path, content)
 		entry.Content = w.put(content, false)
 		w.files[path] = true
 	}
@@ -156,12 +157,12 @@ func (w *writer) fileEntry(path string, e snapshot.Entry, folders map[string]boo
 
 func (w *writer) branch(start snapshot.Snapshot) string {
 	if w.run.Files.Packed != nil {
-		return w.run.Files.Packed.Branch
+		return w.redactor.Text(w.run.Files.Packed.Branch)
 	}
 	entry, _ := w.album.Find(start.Git, "own/HEAD")
 	head, _ := w.album.Content(entry) // without git there is no branch
 	if name, found := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/"); found && isBranch(name) && name != ".invalid" {
-		return name
+		return w.redactor.Text(name)
 	}
 	return ""
 }
