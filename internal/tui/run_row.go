@@ -115,7 +115,9 @@ func about(run trace.Run) (row line) {
 // figures is what a run used.
 func figures(run trace.Run) string {
 	cost, took := view.TotalCost(run.Totals), ""
-	if run.Totals.Cost() == nil {
+	if run.Totals.Calls == 0 {
+		cost = ""
+	} else if run.Totals.Cost() == nil {
 		cost = "cost " + cost
 	}
 	if !run.Ended.IsZero() {

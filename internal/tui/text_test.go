@@ -19,13 +19,13 @@ func TestAnyTextKeepsToItsWidthAndLosesNothingInAWrap(t *testing.T) {
 		if fitted := join(plain.of(text), bold.of(text)).fit(width); fitted.width() != width {
 			t.Fatalf("%q fitted to %d is %q", text, width, fitted)
 		}
-		kept := ""
+		var kept strings.Builder
 		for _, row := range plain.wrap(text, 1, width) {
-			if kept += row[1].text; row.width() > width {
+			if kept.WriteString(row[1].text); row.width() > width {
 				t.Fatalf("%q wrapped at %d has the row %q", text, width, row)
 			}
 		}
-		if kept != plain.of(text)[0].text || strings.ContainsFunc(kept, termtext.Unsafe) {
+		if kept := kept.String(); kept != plain.of(text)[0].text || strings.ContainsFunc(kept, termtext.Unsafe) {
 			t.Fatalf("%q wrapped at %d is %q", text, width, kept)
 		}
 	}
