@@ -36,10 +36,9 @@ func Escape(text string) string {
 }
 
 // Unsafe reports whether r is a control character, a line separator, or one
-// that changes the direction of the text around it.
+// that overrides the direction of the text after it.
 func Unsafe(r rune) bool {
-	return unicode.IsControl(r) || r >= '\u2028' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069' ||
-		r == '\u200e' || r == '\u200f' || r == '\u061c'
+	return unicode.IsControl(r) || r >= '\u2028' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069'
 }
 
 // Line returns text as one escaped line, cut to at most width characters.
