@@ -120,6 +120,14 @@ func TestTUIReplaysForksAndCompares(t *testing.T) {
 	wantEqual(t, "runs", len(listedRuns(t, p)), 3)
 }
 
+func TestTUIOffersARewindOfAKnownAgentsRun(t *testing.T) {
+	p := withGarden(t)
+	must(openDatabase(t, p).Exec(`UPDATE runs SET details = json_set(details, '$.agent', 'claude')`))(t)
+	c := openTUI(t, p, "garden")
+	c.press("\rj", "w rewind")
+	c.press("wagain\r", `\$ playhead rewind \w+ --at=2 --say=again$`)
+}
+
 func TestTUIAsksBeforeItDestroys(t *testing.T) {
 	p := withGarden(t)
 	p.WriteFile("tree.txt", "ash\n")

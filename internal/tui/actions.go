@@ -28,10 +28,14 @@ func (a *app) runKeys(run trace.Run) []key {
 
 // callKeys act on a run at one of its calls.
 func (a *app) callKeys(run trace.Run, call trace.Call) []key {
-	return []key{
+	keys := []key{
 		a.offer("f", action.Fork, ": replay up to this call, and go live", run, &call),
 		a.offer("R", action.Restore, " as they were when this call was made", run, &call),
 	}
+	if action.CanRewind(run) {
+		keys = append(keys, a.offer("w", action.Rewind, ": restore this step's files, and resume the agent from it", run, &call))
+	}
+	return keys
 }
 
 // offer binds keys to an action of the list, at a call unless that is nil. It
