@@ -27,6 +27,7 @@ func (s *Server) routes() http.Handler {
 	r := router{public, api}
 	s.runListRoutes(r)
 	r.page("/search", s.searchPage)
+	s.compareRoutes(r)
 	s.runPageRoutes(r)
 	s.terminalRoutes(r)
 

@@ -32,7 +32,7 @@ func Shell() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, sheet := range []string{"vendor/xterm", "css/base", "css/runs", "css/search", "css/run", "css/conversation", "css/terminal"} {
+		for _, sheet := range []string{"vendor/xterm", "css/base", "css/runs", "css/search", "css/compare", "css/run", "css/conversation", "css/terminal"} {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<link rel=\"stylesheet\" href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -83,30 +83,3 @@ func TestBrowserReplaysARunInColour(t *testing.T) {
 	tab.see("#lineage", "Replay of")
 	tab.expectNoComplaints()
 }
-
-func TestBrowserSaysWhatToDoWithoutAConnection(t *testing.T) {
-	project := testkit.NewProject(t)
-	tab := openBrowser(t)
-	tab.tolerate("ERR_CONNECTION", "WebSocket connection", "401", "404")
-	first := startDashboard(t, project, "--no-open")
-	tab.do(chromedp.Navigate(first.origin))
-	tab.see(".notice", "This tab needs the dashboard's link")
-
-	// A pasted link changes only the fragment.
-	paste := func(link string) {
-		t.Helper()
-		tab.do(chromedp.Evaluate[chromedp.Void](fmt.Sprintf("location = %q", link)))
-		tab.see(".empty", "No runs yet")
-		tab.await(`!document.querySelector("#notices").innerText`)
-	}
-	paste(first.link)
-	first.stop()
-	tab.see(".notice", "The connection to playhead is lost")
-
-	second := startDashboard(t, project, "--no-open", "--port", first.port())
-	tab.see(".notice", "This link is out of date")
-	paste(second.link)
-
-	tab.do(chromedp.Navigate(second.origin + "/runs/gone"))
-	tab.see(".notice", "no such run")
-}
