@@ -120,7 +120,7 @@ func TestAnyQueryIsSafeAndEveryWordIsFound(t *testing.T) {
 	for range 1500 {
 		haystack := text(60)
 		e.search(text(8), haystack)
-		for _, typed := range strings.Fields(haystack) {
+		for typed := range strings.FieldsSeq(haystack) {
 			if random.IntN(3) == 0 && HasWords(typed) && !strings.Contains(typed, `"`) && e.search(typed, haystack) == "" {
 				t.Fatalf("%q is not found in %q", typed, haystack)
 			}
