@@ -125,7 +125,7 @@ func TestBrowserShowsHostileRunsAsTextInListSearchAndCompare(t *testing.T) {
 		for selector, text := range texts {
 			tab.see(selector, text)
 		}
-		wantEqual(t, "markup", tab.eval(`document.querySelectorAll("main :is(img, script, b, a:not([href^='/']))").length`), "0")
+		tab.seeOnlyOwnMarkup()
 		wantEqual(t, "a control character", tab.eval(`/[\x07\x1b\x9b\u202e]/.test(document.title + document.body.textContent +
 			[...document.querySelectorAll("[title], [aria-label]")].map(e => e.title + e.ariaLabel))`), "false")
 	}
