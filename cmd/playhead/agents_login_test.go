@@ -4,6 +4,8 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -43,6 +45,10 @@ func TestRealAgentsRecordAndReplayWithASubscription(t *testing.T) {
 			}
 
 			job.stopProvider()
+			wantText(t, job.MustRun("replay", "--strict", "job").Stdout, recorded.lastText())
+			if err := os.Remove(filepath.Join(job.Home, login.file)); err != nil { // as for a person who has logged out
+				t.Fatal(err)
+			}
 			wantText(t, job.MustRun("replay", "--strict", "job").Stdout, recorded.lastText())
 		})
 	}

@@ -139,9 +139,6 @@ func recordAndReplayRealAgent(t *testing.T, agent realAgent) {
 	job.stopProvider()
 	job.Unsetenv(agent.keyVar)
 	job.Unsetenv(agent.baseURLVar)
-	if err := os.Remove(filepath.Join(job.Dir, "hello.txt")); err != nil {
-		t.Fatal(err)
-	}
 	replay := job.MustRun("replay", "--strict", "--name", "again", "job")
 	if !strings.Contains(replay.Stdout, recorded.lastText()) {
 		t.Errorf("the replayed agent did not print %q: %v", recorded.lastText(), replay)

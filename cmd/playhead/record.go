@@ -89,6 +89,9 @@ func explainRunError(err error) error {
 		}
 		return withHint(exitError{failure.ExitCode(), err}, hint)
 	}
+	if interrupt, ok := errors.AsType[*runner.InterruptError](err); ok {
+		return exitError{interrupt.ExitCode(), err}
+	}
 	if refusal, ok := errors.AsType[*sandbox.RefusalError](err); ok {
 		return withHint(err, refusal.Cure)
 	}

@@ -3,12 +3,15 @@ package main
 import (
 	"errors"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/runner"
+	"github.com/playhead/playhead/internal/sandbox"
 	"github.com/playhead/playhead/internal/secret"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/trust"
@@ -23,9 +26,9 @@ func newReplayCommand() *cobra.Command {
 		Long: `Run a recording's command again, or CMD in its place, and answer each call from
 the recording. The provider is never called.
 
-The agent really runs its tools again, on your files as they are now. What you
-typed or piped to it was not recorded, so give it that again. The replay of a
-sandboxed recording is sandboxed.
+The agent really runs its tools again, but in the sandbox, offline, on a scratch
+copy of the recorded files. Your checkout, its branches and your home stay as
+they are, unless you give --in-place.
 
 It exits 0 if the replay is identical or has drifted, and 1 if it has diverged.`,
 		Example: `  playhead replay last
@@ -81,17 +84,39 @@ func replay(cmd *cobra.Command, spec runner.Spec, ref string) (result runner.Res
 	if spec, err = runner.ForReplay(spec, recording, here); err != nil {
 		return result, err
 	}
-	if spec.Dir != here {
-		say("replaying in %s, where it was recorded", spec.Dir)
+	if spec.InPlace && spec.Dir != here {
+		say("running in %s, as the recording did", spec.Dir)
 	}
-	if spec.Config, err = trustedSettings(spec.Dir, trust.Concern{Reach: spec.Sandbox}); err != nil {
+	if spec.Config, err = replaySettings(spec); err != nil {
 		return result, err
 	}
+	spec.Borrow = askToBorrow
 	result, err = runner.Run(cmd.Context(), spec)
 	if _, unstartable := errors.AsType[*runner.StartError](err); unstartable {
-		return result, withHint(err, "install it, or give another command after --")
+		return result, withHint(err, "install it, or give another command after --. One that is new in the project needs --files current")
+	}
+	if refusal, refused := errors.AsType[*sandbox.RefusalError](err); refused && !recording.Imported {
+		refusal.Cure += "\n--no-sandbox does without one: the agent works on a scratch copy, but nothing holds it there or keeps it offline"
 	}
 	return result, explainRunError(err)
+}
+
+// replaySettings asks no consent to a sandbox that the project does not shape,
+// for a run of the person's own that had none.
+func replaySettings(spec runner.Spec) (config.Config, error) {
+	settings, err := trustedSettings(spec.Dir, trust.Concern{})
+	if err != nil || !spec.Sandbox || !spec.Recording.Sandboxed && !spec.Recording.Imported && reflect.ValueOf(settings.Project.Sandbox).IsZero() {
+		return settings, err
+	}
+	return trustedSettings(spec.Dir, trust.Concern{Reach: true})
+}
+
+func askToBorrow(reason string) bool {
+	if !canAsk() {
+		return false
+	}
+	say("%s", reason)
+	return saysYes("Go ahead?")
 }
 
 func warnOfGaps(recording trace.Run, runsItsCommand bool) {

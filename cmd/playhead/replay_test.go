@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -124,7 +123,7 @@ func TestReplaySaysFirstThatTheAgentsVersionChanged(t *testing.T) {
 	agent.wantEnd(0)
 
 	install("2.0.0")
-	agent = replayPuppet(t, p)
+	agent = replayPuppet(t, p, "--files", "current")
 	wantEqual(t, "the status that stops Claude Code", agent.ask("new").StatusCode, http.StatusConflict)
 	first, _, _ := strings.Cut(agent.wantEnd(1), "\n")
 	wantText(t, first, "version has changed", "1.0.0", "2.0.0")
@@ -166,7 +165,7 @@ func TestReplayReportsSideCallsAndIsNotDecidedByThem(t *testing.T) {
 
 func TestReplayOfAMovedProjectNeedsNoKeyAndMasksItsPaths(t *testing.T) {
 	t.Parallel()
-	p, _ := withUpstream(t, echoModel)
+	p, _ := withUpstream(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"content":[]}`) })
 	p.Setenv("ANTHROPIC_API_KEY", "sk-ant-"+randomText(20))
 	ask := func(agent *puppet) {
 		agent.ask(fmt.Sprint(agent.env["PWD"], " ", agent.env["HOME"], " ", agent.env["PLAYHEAD_URL"], " ", agent.env["ANTHROPIC_API_KEY"]))
@@ -181,7 +180,7 @@ func TestReplayOfAMovedProjectNeedsNoKeyAndMasksItsPaths(t *testing.T) {
 	}
 	moved.MustRun("trust", "--yes")
 	agent = replayPuppet(t, moved, "--strict")
-	wantEqual(t, "the replay's folder", agent.env["PWD"], moved.Dir)
+	wantText(t, agent.env["PWD"], moved.Temp)
 	wantEqual(t, "a key that the recording did not have", agent.env["OPENAI_API_KEY"], "")
 	ask(agent)
 	agent.wantEnd(0, "identical")
@@ -222,26 +221,4 @@ func TestReplayHasTheCallsOfAnAgentsChildren(t *testing.T) {
 	agent.post("$ANTHROPIC_BASE_URL/api/telemetry", "{}")
 	agent.wantEnd(0, "2 calls")
 	replayPuppet(t, p).wantEnd(1, "never made recorded calls 1, 2")
-}
-
-func TestReplayInACopyDoesNotReachIntoTheOriginal(t *testing.T) {
-	t.Parallel()
-	p, _ := withUpstream(t, func(w http.ResponseWriter, r *http.Request) {
-		fmt.Fprintf(w, `{"content":[{"type":"tool_use","name":"Write","input":{"path":"%s/a.txt"}}]}`, r.Header.Get("Folder"))
-	})
-	agent := recordPuppet(t, p)
-	agent.post(messagesURL, promptBody("write"), "Folder", p.Dir)
-	agent.wantEnd(0)
-
-	p.Setenv("PLAYHEAD_DIR", filepath.Join(p.Dir, ".playhead"))
-	inCopy := func(flags ...string) *exec.Cmd {
-		cmd := p.Command(append([]string{"replay", "last"}, flags...)...)
-		cmd.Dir = p.Home
-		return cmd
-	}
-	refused := inCopy()
-	words, _ := refused.CombinedOutput()
-	wantEqual(t, "exit code", refused.ProcessState.ExitCode(), 2)
-	wantText(t, string(words), "would change the files there", p.Dir)
-	wantEqual(t, "the folder with --yes", adoptPuppet(t, inCopy("--yes")).env["PWD"], p.Home)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"os"
@@ -10,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/project"
@@ -144,17 +142,19 @@ func askToTrust() error {
 	if err := requirePerson(); err != nil {
 		return err
 	}
-	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stderr.Fd())) {
+	if !canAsk() {
 		return withHint(errors.New("that needs your consent, and there is no terminal to ask at"),
 			"run `playhead trust` at a terminal, or `playhead trust --yes` once you have read it")
 	}
-	fmt.Fprint(os.Stderr, "Trust this? [y/N] ")
-	// A terminal hands over one line at a time, so the rest is left for the agent.
-	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-	if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
+	if !saysYes("Trust this?") {
 		return errNotTrusted
 	}
 	return nil
+}
+
+func saysYes(question string) bool {
+	answer, _ := ask(question + " [y/N] ")
+	return answer == "y" || answer == "yes"
 }
 
 func requirePerson() error {

@@ -63,6 +63,7 @@ func claudeFiles(l *Launch) Files {
 		Folders: []string{home},
 		Login:   filepath.Join(home, ".credentials.json"),
 		Moves:   []string{"CLAUDE_CONFIG_DIR"},
+		History: []string{"projects/*/????????-????-*", "history.jsonl", "file-history", "todos", "debug", "paste-cache", "backups", "sessions"},
 		Copies:  under(l.folder("CLAUDE_CONFIG_DIR"), ".claude.json"), // has its MCP servers
 		Private: under(home, private...),
 		Hooks:   slices.Concat(under(home, hooks...), under(home, "plugins", "local", "*.sh"), under(".claude", hooks...), []string{".mcp.json"}),

@@ -55,6 +55,7 @@ func codexFiles(l *Launch) Files {
 		Folders: []string{home},
 		Login:   filepath.Join(home, "auth.json"),
 		Moves:   []string{"CODEX_HOME"},
+		History: []string{"sessions", "archived_sessions", "history.jsonl", "session_index.jsonl", "*.sqlite*", "log", "worktrees"},
 		Copies:  under(home, "config.toml"), // it does not start in a folder until it has saved its trust there
 		Private: under(home, "tmp", "shell_snapshots", "app-server-control", "app-server-daemon"),
 		Hooks:   slices.Concat(under(home, hooks...), under(home, "*.config.toml", ".env", "plugins", "packages"), under(".codex", hooks...)),

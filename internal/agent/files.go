@@ -17,6 +17,8 @@ type Files struct {
 	Read    []string
 	Login   string   // the file in one of Folders that holds its credentials
 	Moves   []string // the variables that put those somewhere else than in home
+	// History is patterns for the past sessions and logs in Folders, which a replay does without.
+	History []string
 	// Hooks are the settings from which it runs programs unasked. A relative one
 	// is in a project.
 	Hooks []string

@@ -49,6 +49,7 @@ func geminiFiles(l *Launch) Files {
 		Folders: []string{home},
 		Login:   filepath.Join(home, "oauth_creds.json"),
 		Moves:   []string{"GEMINI_CLI_HOME"},
+		History: []string{"tmp/*/chats", "tmp/*/logs.json"},
 		Private: under(home, "tmp/bin"),
 		Hooks:   slices.Concat(under(home, hooks...), under(home, "trustedFolders.json", "trusted_hooks.json"), under(".gemini", hooks...)),
 	}

@@ -47,6 +47,7 @@ func opencodeState(l *Launch) Files {
 		Folders: []string{data, filepath.Join(l.folder("XDG_STATE_HOME", ".local", "state"), "opencode")},
 		Login:   filepath.Join(data, "auth.json"),
 		Moves:   []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"},
+		History: []string{"opencode*.db*", "storage", "snapshot", "log", "tool-output", "worktree"},
 		Private: []string{config},
 		Read:    append(under(config, "*"), l.Own["OPENCODE_CONFIG"], l.Own["OPENCODE_CONFIG_DIR"]),
 		Hooks:   slices.Concat(under(config, hooks...), under(data, "bin"), under(".opencode", hooks...), hooks[:2]),

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sort"
 	"strings"
 	"syscall"
@@ -18,11 +19,33 @@ import (
 
 // HasObject reports whether the repository holds an object, or borrows it.
 func (r Repo) HasObject(id string) bool {
-	return r.Common != "" && IsID(id) && holds(filepath.Join(r.Common, "objects"), id, 0)
+	return IsID(id) && slices.ContainsFunc(r.ObjectFolders(), func(objects string) bool { return holds(objects, id) })
 }
 
-func holds(objects, id string, depth int) bool {
-	const maxAlternates = 5 // git's own limit
+// ObjectFolders returns the real paths of the repository's objects, and of those that it borrows.
+func (r Repo) ObjectFolders() (folders []string) {
+	const most = 16
+	add := func(path string) {
+		path, err := filepath.EvalSymlinks(path)
+		if err != nil || len(folders) >= most || slices.Contains(folders, path) {
+			return
+		}
+		if _, err := os.Lstat(filepath.Join(path, "pack")); err == nil { // an agent could have named any folder
+			folders = append(folders, path)
+		}
+	}
+	if r.Common != "" {
+		add(filepath.Join(r.Common, "objects"))
+	}
+	for i := 0; i < len(folders); i++ {
+		for line := range strings.Lines(smallfile.Read(filepath.Join(folders[i], "info", "alternates"))) {
+			add(from(folders[i], strings.TrimSpace(line)))
+		}
+	}
+	return folders
+}
+
+func holds(objects, id string) bool {
 	if _, err := os.Lstat(filepath.Join(objects, id[:2], id[2:])); err == nil {
 		return true
 	}
@@ -30,11 +53,6 @@ func holds(objects, id string, depth int) bool {
 	packs, _ := os.ReadDir(filepath.Join(objects, "pack"))
 	for _, pack := range packs {
 		if strings.HasSuffix(pack.Name(), ".idx") && packLists(filepath.Join(objects, "pack", pack.Name()), raw) {
-			return true
-		}
-	}
-	for line := range strings.Lines(smallfile.Read(filepath.Join(objects, "info", "alternates"))) {
-		if other := strings.TrimSpace(line); other != "" && depth < maxAlternates && holds(from(objects, other), id, depth+1) {
 			return true
 		}
 	}

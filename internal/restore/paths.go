@@ -97,7 +97,9 @@ func reach(album *snapshot.Album, tree *snapshot.Entry, name string) (string, sn
 	return name, e, err
 }
 
-func isUnknown(e snapshot.Entry) bool { return e.Kind == snapshot.Ignored || e.Kind == snapshot.LeftOut }
+func isUnknown(e snapshot.Entry) bool {
+	return e.Kind == snapshot.Ignored || e.Kind == snapshot.LeftOut
+}
 
 func absolute(here, name string) string {
 	if filepath.IsAbs(name) {

@@ -27,7 +27,7 @@ func (r *run) startSandbox(ctx context.Context) (*supervisor.Sandbox, error) {
 				return nil, err
 			}
 		}
-		box, err := supervisor.Confine(backend, r.plan, os.Stderr)
+		box, err := r.confineWith(backend)
 		if refusal, refused := errors.AsType[*sandbox.RefusalError](err); refused {
 			steps, cures = append(steps, refusal.Step), append(cures, refusal.Cure)
 			continue
@@ -43,14 +43,36 @@ func (r *run) startSandbox(ctx context.Context) (*supervisor.Sandbox, error) {
 	return nil, &sandbox.RefusalError{Step: strings.Join(steps, "; "), Cure: strings.Join(cures, "\n")}
 }
 
+// confineWith does without overlays where they are refused, as by a bwrap before 0.10.
+func (r *run) confineWith(backend sandbox.Backend) (*supervisor.Sandbox, error) {
+	box, err := supervisor.Confine(backend, r.plan, os.Stderr)
+	if err == nil {
+		return box, nil
+	}
+	plainer, cause := *r.plan, err.Error()
+	if refusal, refused := errors.AsType[*sandbox.RefusalError](err); refused {
+		cause = refusal.Step
+	}
+	if readOnly := plainer.WithoutOverlays(); len(readOnly) > 0 {
+		if box, again := supervisor.Confine(backend, &plainer, os.Stderr); again == nil {
+			sayNow("warning: the sandbox can have no overlays here, so these are read-only: " + strings.Join(readOnly, ", ") +
+				"\n  " + cause)
+			return box, nil
+		}
+	}
+	return nil, err
+}
+
 // shareHost readies the plan for a back end with no namespaces. That must know
 // the sidecar's port beforehand, and cannot give the agent a /tmp of its own.
 func (r *run) shareHost(ctx context.Context) (err error) {
 	if r.listener, err = listenOnHost(ctx, 0); err != nil {
 		return err
 	}
-	r.plan.Listen = r.Config.Sandbox.Ports
-	r.plan.Connect = append(r.services(), r.listener.Addr().(*net.TCPAddr).Port)
+	r.plan.Listen, r.plan.Connect = r.Config.Sandbox.Ports, []int{r.listener.Addr().(*net.TCPAddr).Port}
+	if r.Recording == nil { // a fork's could not be opened later
+		r.plan.Connect = append(r.services(), r.plan.Connect...)
+	}
 	temp := filepath.Join(r.launch.Scratch, "tmp")
 	r.plan.Env["TMPDIR"], r.plan.Env["CLAUDE_CODE_TMPDIR"] = temp, temp
 	return os.Mkdir(temp, 0o700)

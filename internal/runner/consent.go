@@ -7,21 +7,12 @@ import (
 )
 
 // allowCommand decides whether a recording's own command may be started. Someone
-// else may have chosen that of an imported run, so it needs both the sandbox and
-// the person's consent.
+// else may have chosen that of an imported run, so it needs the person's consent.
 func (s *Spec) allowCommand(recording trace.Run) error {
 	switch {
 	case !recording.HasCommand():
 		return fmt.Errorf("run %s has no recorded command: give one after --", recording.ID)
-	case !recording.Imported:
-		return nil
-	case s.NoSandbox:
-		return fmt.Errorf("run %s is imported, so its command runs only in the sandbox: "+
-			"leave out --no-sandbox, or give a command of your own after --", recording.ID)
-	}
-	s.Sandbox = true
-	switch {
-	case s.Confirmed:
+	case !recording.Imported, s.Confirmed:
 		return nil
 	case s.Consent == nil:
 		return fmt.Errorf("run %s is imported, and nobody has agreed to start its command", recording.ID)

@@ -30,6 +30,8 @@ func (e *StartError) ExitCode() int {
 // A control lets the parts of a run reach the agent's process, which is
 // started after them and may call on them at once.
 type control struct {
+	held interrupts // nil without a stage
+
 	mu      sync.Mutex
 	process *supervisor.Process
 	warned  map[string]bool
@@ -37,6 +39,9 @@ type control struct {
 
 // run starts the agent, and returns its exit code once all of it is gone.
 func (c *control) run(spec supervisor.Spec) (int, error) {
+	if interrupt, came := errors.AsType[*InterruptError](c.held.check()); came {
+		return interrupt.ExitCode(), interrupt
+	}
 	c.mu.Lock()
 	process, err := supervisor.Start(spec)
 	c.process, c.warned = process, map[string]bool{}

@@ -7,10 +7,15 @@ import (
 	"github.com/playhead/playhead/internal/secret"
 	"github.com/playhead/playhead/internal/snapshot"
 	"github.com/playhead/playhead/internal/tape"
+	"github.com/playhead/playhead/internal/trace"
 )
 
 // chooseFiles says what the run's snapshots are of, in r.files and in its record.
 func (r *run) chooseFiles() {
+	if s := r.stage; s != nil {
+		r.record.Files, r.files, r.recordedFiles = trace.Files{Root: s.Root, Missing: s.NoFiles}, s.Files, s.Recorded
+		return
+	}
 	source, err := snapshot.SourceAt(r.Dir, r.launch.Own)
 	if err != nil {
 		r.record.Files.Missing = err.Error()

@@ -1,18 +1,21 @@
 package runner
 
 import (
-	"encoding/json"
+	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/playhead/playhead/internal/provider"
+	"github.com/playhead/playhead/internal/secret"
+	"github.com/playhead/playhead/internal/smallfile"
 	"github.com/playhead/playhead/internal/tape"
 )
 
-// provideKeys notes which keys the agent has. In a replay it gives placeholders
-// for those that the recording had and that are now missing, since most
-// programs do not start without one.
+// provideKeys notes which keys the agent has. A replay has placeholders for them,
+// and for those that the recording had and that are now missing, since most
+// programs do not start without one. A fork keeps the real ones.
 func (r *run) provideKeys() error {
 	own, env := r.launch.Own, r.launch.Env
 	var wanted []string
@@ -24,7 +27,7 @@ func (r *run) provideKeys() error {
 	}
 	for _, known := range provider.All() {
 		for _, name := range known.KeyVars {
-			if own[name] == "" && slices.Contains(wanted, name) {
+			if env[name] == "" && slices.Contains(wanted, name) || r.isOnlyReplay() && isKey(name, env[name]) {
 				env[name] = tape.Placeholder
 			}
 			if (own[name] != "" || env[name] != "") && !slices.Contains(r.record.Wiring.Keys, name) {
@@ -38,23 +41,24 @@ func (r *run) provideKeys() error {
 	return nil
 }
 
-// provideGoogleLogin gives Google's libraries a login to refresh, which the
-// sidecar answers, unless they have the user's.
+// isKey reports whether a variable holds a provider's key. A short one is not masked
+// in the recording, so a placeholder would not match it.
+func isKey(name, value string) bool {
+	return len(value) >= secret.MinLength && slices.ContainsFunc(provider.All(), func(p provider.Provider) bool { return slices.Contains(p.KeyVars, name) })
+}
+
+// provideGoogleLogin gives Google's libraries a login to refresh. In a replay the
+// sidecar answers for it, and a fork has a copy of the person's.
 func (r *run) provideGoogleLogin() error {
 	const variable = "GOOGLE_APPLICATION_CREDENTIALS"
-	path := r.launch.Own[variable]
-	if path == "" {
-		path = filepath.Join(r.launch.Own["HOME"], ".config", "gcloud", "application_default_credentials.json")
+	var login string
+	if r.Fork != nil {
+		login = smallfile.Read(cmp.Or(r.launch.Own[variable], filepath.Join(r.launch.Own["HOME"], ".config/gcloud/application_default_credentials.json")))
 	}
-	if _, err := os.Stat(path); err == nil {
-		return nil
+	if login != "" && !r.asOutside() {
+		return nil // the sandbox's settings decide whether it is in reach
 	}
-	login, err := json.Marshal(map[string]string{
-		"type": "authorized_user", "client_id": tape.Placeholder, "client_secret": tape.Placeholder, "refresh_token": tape.Placeholder,
-	})
-	if err != nil {
-		return err
-	}
+	login = cmp.Or(login, fmt.Sprintf(`{"type":"authorized_user","client_id":%[1]q,"client_secret":%[1]q,"refresh_token":%[1]q}`, tape.Placeholder))
 	r.launch.Env[variable] = filepath.Join(r.launch.Scratch, "google-login.json")
-	return os.WriteFile(r.launch.Env[variable], login, 0o600)
+	return os.WriteFile(r.launch.Env[variable], []byte(login), 0o600)
 }

@@ -41,9 +41,15 @@ func (r *run) fence() *sidecar.Fence {
 	return fence
 }
 
+// isOnlyReplay reports whether the run is offline to its end.
+func (r *run) isOnlyReplay() bool { return r.Recording != nil && r.Fork == nil }
+
 // services returns the host's ports that the agent may reach. Those listed under
 // hosts count too, since programs go to loopback without the proxy.
 func (r *run) services() []int {
+	if r.isOnlyReplay() {
+		return nil
+	}
 	ports := slices.Clone(r.Config.Sandbox.Services)
 	for _, host := range r.Config.Sandbox.Hosts {
 		name, number, _ := net.SplitHostPort(host)
@@ -58,7 +64,7 @@ func (r *run) services() []int {
 // settings name, until stop is called. A port that cannot be had is no reason
 // to refuse the run: another run of the project may hold it.
 func (r *run) forwardPorts(ctx context.Context) (stop func()) {
-	if r.box == nil || !r.box.Backend.OwnNetwork {
+	if r.box == nil || !r.box.Backend.OwnNetwork || r.isOnlyReplay() {
 		return func() {}
 	}
 	ctx, cancel := context.WithCancel(ctx)
@@ -100,6 +106,10 @@ func listenOnHost(ctx context.Context, port int) (net.Listener, error) {
 }
 
 func (r *run) dialService(ctx context.Context, port int) (conn net.Conn, err error) {
+	if r.playback.Offline() {
+		r.control.warn(fmt.Sprintf("port %d of the host stays shut until the fork goes live", port))
+		return nil, net.ErrClosed
+	}
 	for _, loopback := range []string{"127.0.0.1", "::1"} {
 		if conn, err = new(net.Dialer).DialContext(ctx, "tcp", onPort(loopback, port)); err == nil || ctx.Err() != nil {
 			return conn, err

@@ -3,21 +3,23 @@ package runner
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 
+	"github.com/playhead/playhead/internal/environ"
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/trace"
 )
 
 // ForReplay completes a spec so that it replays a recording, for a person who is
-// in the folder here. The spec's own command, if it has one, runs there. The
-// recorded command runs where it ran before, unless that is in another checkout:
-// a copy of a project must not replay into the original.
+// in the folder here. Its Dir is then the folder of theirs that the run's stands for.
 func ForReplay(spec Spec, recording trace.Run, here string) (Spec, error) {
 	if recording.Status == trace.Running {
 		return spec, fmt.Errorf("run %s is still being recorded: replay it once it has ended", recording.ID)
 	}
-	spec.Recording, spec.Dir = &recording, here
-	spec.Sandbox = recording.Sandboxed && !spec.NoSandbox
+	if recording.Imported && spec.NoSandbox {
+		return spec, fmt.Errorf("run %s is imported, so it runs only in the sandbox: leave out --no-sandbox", recording.ID)
+	}
+	spec.Recording, spec.Dir, spec.Sandbox = &recording, here, !spec.NoSandbox
 	if len(spec.Command) > 0 {
 		return spec, nil
 	}
@@ -25,25 +27,38 @@ func ForReplay(spec Spec, recording trace.Run, here string) (Spec, error) {
 		return spec, err
 	}
 	spec.Command = recording.Command
-	if info, err := os.Stat(recording.Workspace); err == nil && info.IsDir() && sameFolder(project.Worktree(recording.Workspace), project.Worktree(here)) {
-		spec.Dir = recording.Workspace
-	}
+	spec.Dir = counterpart(spec, here)
 	return spec, nil
 }
 
-// checkStrayWrites refuses a replay in another checkout if the answers name the
-// recording's, since the agent's tools would then change the files there.
-func (r *run) checkStrayWrites() error {
-	was := r.Recording.Workspace
-	if _, err := os.Stat(was); err != nil || r.Confirmed || sameFolder(project.Worktree(was), project.Worktree(r.Dir)) {
-		return nil //nolint:nilerr // a folder that is gone cannot be harmed
+// counterpart returns the recording's folder, or the like of it in the checkout
+// around here: a copy of a project has nothing to do with the original.
+func counterpart(spec Spec, here string) string {
+	top := project.Root // the recording's own worktree has its ignored folders
+	if spec.CurrentFiles || spec.InPlace {
+		top = project.Worktree
 	}
-	n, err := r.playback.FirstToolUseWith(project.Worktree(was))
-	if err != nil || n == 0 {
-		return err
+	if was := spec.Recording.Workspace; isFolder(was) && sameFolder(top(was), top(here)) {
+		return was
 	}
-	return SetupError{fmt.Errorf("recorded call %d has the agent use a path in %s, so a replay here would change the files there: "+
-		"replay it in that folder, or give --yes", n, project.Worktree(was))}
+	checkout := project.Workspace(here, environ.Parse(os.Environ()))
+	if dir := filepath.Join(checkout, below(spec.Recording.Files.Root, spec.Recording.Workspace)); spec.Recording.Files.Root != "" && isFolder(dir) {
+		return dir
+	}
+	return here
+}
+
+// below returns the way from top down to dir, or "." if dir is not below it.
+func below(top, dir string) string {
+	if way, err := filepath.Rel(top, dir); err == nil && filepath.IsLocal(way) {
+		return way
+	}
+	return "."
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func sameFolder(a, b string) bool {

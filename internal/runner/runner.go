@@ -7,15 +7,10 @@ package runner
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"net"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/playhead/playhead/internal/agent"
@@ -23,11 +18,11 @@ import (
 	"github.com/playhead/playhead/internal/environ"
 	"github.com/playhead/playhead/internal/match"
 	"github.com/playhead/playhead/internal/price"
-	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/sandbox"
 	"github.com/playhead/playhead/internal/secret"
 	"github.com/playhead/playhead/internal/sidecar"
 	"github.com/playhead/playhead/internal/snapshot"
+	"github.com/playhead/playhead/internal/stage"
 	"github.com/playhead/playhead/internal/supervisor"
 	"github.com/playhead/playhead/internal/tape"
 	"github.com/playhead/playhead/internal/trace"
@@ -47,15 +42,16 @@ type Spec struct {
 
 	Recording *trace.Run // the run to replay; nil for live answers
 	Fork      *tape.Fork // where the replay goes live; nil if it never does
-	NoSandbox bool       // the replay does without its recording's
-	Confirmed bool       // the replay goes ahead although it is imported, or would change another checkout
+	NoSandbox bool       // the replay does without one
+	Confirmed bool       // the replay goes ahead although it is imported, or must borrow the checkout
 	Block     bool       // refuse connections that would go unrecorded
 	MaxCost   float64    // in dollars; 0 for no budget
 
 	InPlace      bool // the replay runs on the checkout, and not on a scratch copy
 	CurrentFiles bool // it starts from today's files, and not from the recorded ones
 
-	Consent func(trace.Run) error // asks whether an imported run's command may start
+	Consent func(trace.Run) error    // asks whether an imported run's command may start
+	Borrow  func(reason string) bool // asks whether the checkout may be borrowed; nil for no
 }
 
 // A Result is a run that has ended.
@@ -84,6 +80,7 @@ type run struct {
 	agent    agent.Agent
 	launch   agent.Launch
 	path     string // of the command's first word
+	workDir  string // where the agent starts, as it sees it
 	token    string
 	listener net.Listener
 	record   trace.Run
@@ -93,6 +90,10 @@ type run struct {
 	box      *supervisor.Sandbox // likewise
 	withheld []string
 
+	stage    *stage.Stage // nil for a run that takes the person's files as they are
+	mounts   bool         // the sandbox shows its copies at the recorded paths
+	borrowed bool         // its files are in the checkout, for want of mounts
+
 	files         *snapshot.Source // nil for a run without snapshots
 	recordedFiles bool             // they begin as the recording's, and are kept in step with it
 }
@@ -100,7 +101,11 @@ type run struct {
 // Run runs the command to its end behind a sidecar, and stores what it did. The
 // agent's own failure is no error: the result has its exit code.
 func Run(ctx context.Context, spec Spec) (Result, error) {
-	r := &run{Spec: spec, token: rand.Text()}
+	r := newRun(spec)
+	defer r.strikeStage()
+	if err := r.setStage(); err != nil {
+		return Result{}, err
+	}
 	if err := r.identify(ctx); err != nil {
 		return Result{}, err
 	}
@@ -115,7 +120,6 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 		return Result{}, err
 	}
 	defer r.leaveSandbox()
-	defer r.forwardPorts(ctx)()
 	if r.listener, err = r.listen(ctx); err != nil {
 		return Result{}, err
 	}
@@ -125,10 +129,8 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 			return Result{}, fmt.Errorf("run %s: %w", r.Recording.ID, err)
 		}
 		defer r.playback.Close()
-		if err := r.checkStrayWrites(); err != nil {
-			return Result{}, err
-		}
 	}
+	defer r.forwardPorts(ctx)()
 	if err := r.resume(); err != nil {
 		return Result{}, err
 	}
@@ -139,21 +141,31 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	return r.execute(road)
 }
 
+func newRun(spec Spec) *run {
+	r := &run{Spec: spec, workDir: spec.Dir, token: rand.Text()}
+	env := environ.Parse(os.Environ())
+	r.launch = agent.Launch{Args: r.Command, Dir: r.Dir, Own: env, Env: maps.Clone(env), Sandboxed: r.Sandbox, OnDisk: r.onDisk}
+	r.agent, r.launch.At = agent.ByCommand(r.Command)
+	return r
+}
+
+// newSecrets knows those of the person's variables, and of the agent's settings once it is wired.
+func (r *run) newSecrets() *secret.Set {
+	return secret.NewSet(r.token, append(r.launch.Own.Pairs(), "PLACEHOLDER_KEY="+tape.Placeholder))
+}
+
 // identify finds the program, and fills in what is known before it starts.
 func (r *run) identify(ctx context.Context) (err error) {
-	if r.path, err = lookPath(r.Command[0], r.Dir); err != nil {
+	if r.path, err = r.lookPath(r.Command[0]); err != nil {
 		return &StartError{r.Command[0], err}
 	}
-	env := environ.Parse(os.Environ())
-	env["PWD"] = r.Dir
-	r.launch = agent.Launch{Args: r.Command, Dir: r.Dir, Own: env, Env: maps.Clone(env), Sandboxed: r.Sandbox}
-	r.agent, r.launch.At = agent.ByCommand(r.Command)
+	r.launch.Env["PWD"] = r.workDir
 	r.record = trace.Run{
 		Name: r.Name, Kind: trace.Record, Agent: trace.Agent{Name: r.agent.Name, Path: r.path},
-		Workspace: r.Dir, Home: env["HOME"], StartCommit: project.Commit(r.Dir),
+		Workspace: r.workDir, Home: r.launch.Env["HOME"], StartCommit: r.commit(),
 	}
-	if path, err := lookPath(r.Command[r.launch.At], r.Dir); err == nil {
-		r.launch.Version = r.agent.Version(ctx, &r.launch, path)
+	if path, err := r.lookPath(r.Command[r.launch.At]); err == nil {
+		r.launch.Version = r.agent.Version(ctx, &r.launch, r.onDisk(path))
 		r.record.Agent.Path, r.record.Agent.Version = path, r.launch.Version
 	}
 	if r.Recording != nil {
@@ -168,36 +180,27 @@ func (r *run) identify(ctx context.Context) (err error) {
 	return nil
 }
 
-// lookPath finds a program as a shell in dir would.
-func lookPath(program, dir string) (string, error) {
-	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
-		program = filepath.Join(dir, program)
-	}
-	path, err := exec.LookPath(program)
-	if errors.Is(err, exec.ErrDot) {
-		return filepath.Abs(path) // the user put that folder on PATH
-	}
-	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-		return "", fs.ErrNotExist
-	}
-	return path, errors.Unwrap(err)
-}
-
 // rules returns what a replay overlooks in its requests.
 func (r *run) rules() match.Rules {
 	rules := agent.ByName(r.Recording.Agent.Name).Rules()
 	for _, run := range []*trace.Run{r.Recording, &r.record} {
 		rules.Folders = append(rules.Folders, match.Folder{Path: run.Workspace, Name: "<workspace>"}, match.Folder{Path: run.Home, Name: "~"})
+		if run.Files.Root != run.Workspace {
+			rules.Folders = append(rules.Folders, match.Folder{Path: run.Files.Root, Name: "<checkout>"})
+		}
 	}
 	return rules
 }
 
 // execute runs the wired command. Until it begins the run, nothing is stored.
 func (r *run) execute(road sidecar.Config) (Result, error) {
-	secrets := secret.NewSet(r.token, append(r.launch.Own.Pairs(), "PLACEHOLDER_KEY="+tape.Placeholder))
+	secrets := r.newSecrets()
 	for _, route := range road.Routes {
 		secrets.LearnURL(route.Upstream)
 		secrets.Query(route.Upstream.RawQuery)
+	}
+	if err := r.control.held.check(); err != nil {
+		return Result{}, err
 	}
 	r.record.Command, r.record.Started = secrets.MaskCommand(r.Command), time.Now()
 	writer, err := r.Store.Begin(&r.record)
@@ -216,7 +219,7 @@ func (r *run) execute(road sidecar.Config) (Result, error) {
 	road.Source, road.Warn = recorder, r.control.warn
 	proxy := sidecar.Serve(r.listener, road)
 	exitCode, err := r.runInSession(supervisor.Spec{
-		Path: r.path, Args: r.launch.Args, Env: r.launch.Env.Pairs(), Dir: r.Dir, Sandbox: r.box,
+		Path: r.path, Args: r.launch.Args, Env: r.launch.Env.Pairs(), Dir: r.workDir, Sandbox: r.box,
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Tap: recorder.Output,
 	})
 	proxy.Close()
@@ -224,6 +227,6 @@ func (r *run) execute(road sidecar.Config) (Result, error) {
 	r.noteDirectConnections(recorder)
 
 	result := Result{Withheld: r.withheld}
-	result.Run, result.Tally = recorder.Finish(exitCode, project.Commit(r.Dir))
+	result.Run, result.Tally = recorder.Finish(exitCode, r.commit())
 	return result, err
 }

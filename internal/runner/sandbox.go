@@ -18,13 +18,17 @@ func (r *run) confine(ctx context.Context) (err error) {
 	if !r.Sandbox {
 		return nil
 	}
-	if r.plan, err = sandbox.Prepare(r.policy()); err != nil {
+	policy := r.policy()
+	if err := r.contain(&policy); err != nil {
+		return err
+	}
+	if r.plan, err = sandbox.Prepare(policy); err != nil {
 		return err
 	}
 	if r.box, err = r.startSandbox(ctx); err != nil {
 		return err
 	}
-	removed := sandbox.Scrub(r.launch.Env, slices.Concat(r.agent.KeyVariables(&r.launch), r.Config.Sandbox.Env))
+	removed := r.scrub(r.launch.Env)
 	for name, value := range r.plan.Env {
 		if r.launch.Env[name] == "" || !slices.Contains(r.Config.Sandbox.Env, name) {
 			r.launch.Env[name] = value
@@ -56,16 +60,20 @@ func describeWithheld(masked, removed []string) (lines []string) {
 }
 
 func (r *run) policy() sandbox.Policy {
-	settings, files := r.Config.Sandbox, r.agent.Files(&r.launch)
-	root := project.Root(r.Dir)
+	settings, files := r.Config.Sandbox, r.stateOwner().Files(&r.launch)
 	return sandbox.Policy{
-		Dir: r.Dir, Project: root, Scratch: r.launch.Scratch, Env: r.launch.Own,
+		Dir: r.workDir, Project: project.Root(r.Dir), Scratch: r.launch.Scratch, Env: r.launch.Own,
 		Programs: []string{r.path, r.record.Agent.Path},
 		Read:     settings.Read, Write: settings.Write, Unmask: settings.Unmask, NoNesting: settings.NoNesting,
-		Secret: []string{config.UserDir(), project.StoreDir(r.Dir), filepath.Join(root, ".playhead")},
+		Secret: r.ownFolders(),
 		State:  sandbox.State{Folders: files.Folders, Copies: files.Copies, Private: files.Private, Read: files.Read},
 		Hooks:  files.Hooks,
 	}
+}
+
+// ownFolders returns playhead's, which no agent may see.
+func (r *run) ownFolders() []string {
+	return []string{config.UserDir(), project.StoreDir(r.Dir), filepath.Join(project.Root(r.Dir), ".playhead")}
 }
 
 // listen opens the sidecar's port, on the loopback that the agent has.

@@ -26,7 +26,6 @@ type Rewind struct {
 // resume gives the agent the session that it is to go on with. That of a replay
 // is the recording's as it was at the start, whatever has become of it since.
 func (r *run) resume() error {
-	r.launch.OnDisk = func(path string) string { return path }
 	var text []byte
 	if r.Rewind != nil {
 		r.record.Kind, r.record.Parent, r.record.ForkedAt, text = trace.Rewind, r.Rewind.Run, r.Rewind.At, r.Rewind.Session

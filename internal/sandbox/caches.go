@@ -19,10 +19,8 @@ func (d *draft) allowCaches() {
 	project := d.follow(d.Project).path
 	sum := sha256.Sum256([]byte(project))
 	caches := filepath.Join(d.folder("XDG_CACHE_HOME", ".cache"), "playhead", "projects", fmt.Sprintf("%s-%x", filepath.Base(project), sum[:6]))
-	if d.Stage != nil {
-		if d.Stage.Mountless || d.follow(caches).info == nil {
-			caches = d.Scratch
-		}
+	if d.Project == "" || d.Stage != nil && (d.Stage.Mountless || d.follow(caches).info == nil) {
+		caches = d.Scratch
 	} else if os.MkdirAll(caches, 0o700) != nil {
 		d.note("package caches will not last, since %s cannot be made", caches)
 		caches = d.Scratch

@@ -17,7 +17,7 @@ func (d *draft) allowNamed() (folders []string) {
 		if r.info == nil || !r.info.IsDir() && !r.info.Mode().IsRegular() || Within(r.path, d.workspace) {
 			continue
 		}
-		if !d.showNamed(path, &folders) || r.info.IsDir() || !IsScript(r.path) {
+		if !d.showNamed(path, &folders) || r.info.IsDir() || !isScript(r.path) {
 			continue
 		}
 		dir := filepath.Dir(r.path)
@@ -58,8 +58,8 @@ func (d *draft) showNamed(path string, folders *[]string) (shown bool) {
 	return shown
 }
 
-// IsScript reports whether a file's name is that of an interpreter's program.
-func IsScript(path string) bool {
+// isScript reports whether a file's name is that of an interpreter's program.
+func isScript(path string) bool {
 	return slices.Contains([]string{".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".sh", ".bash", ".rb", ".pl", ".php"}, filepath.Ext(path))
 }
 

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"fmt"
 	"os"
+	"slices"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -18,7 +19,7 @@ func namespaces() Backend {
 	}
 }
 
-func launchInNamespaces(_ *Plan, command *Command) error {
+func launchInNamespaces(plan *Plan, command *Command) error {
 	if userNamespacesAreOff() {
 		return &RefusalError{"user namespaces are switched off", namespaceCure()}
 	}
@@ -29,6 +30,10 @@ func launchInNamespaces(_ *Plan, command *Command) error {
 	attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: gid, HostID: os.Getegid(), Size: 1}}
 	// Only ambient capabilities outlast the exec of a user who is not root.
 	attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SETPCAP}
+	if slices.ContainsFunc(plan.Rules, func(rule Rule) bool { return rule.Access == Overlay }) {
+		// The kernel closes an overlay's work folder to all, and then uses it with the rights of whoever mounted it.
+		attr.AmbientCaps = append(attr.AmbientCaps, unix.CAP_DAC_OVERRIDE)
+	}
 	return nil
 }
 

@@ -53,8 +53,6 @@ type Rule struct {
 	Text string
 	// Source is the host's path, if that is not Path.
 	Source string
-	// Expendable says that an empty folder serves better than a read-only one, where there is no [Overlay].
-	Expendable bool
 }
 
 func (r Rule) source() string { return cmp.Or(r.Source, r.Path) }

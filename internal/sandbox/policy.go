@@ -6,16 +6,16 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/playhead/playhead/internal/environ"
 	"github.com/playhead/playhead/internal/gitdir"
+	"github.com/playhead/playhead/internal/project"
 )
 
 // A Policy is what a run asks of its sandbox. Its paths are absolute, unless noted.
 type Policy struct {
 	Dir      string      // where the agent starts; the checkout around it is the workspace
-	Project  string      // whose package caches it gets
+	Project  string      // whose package caches it gets; empty for none that last
 	Scratch  string      // the run's own folder, which is writable inside
 	Env      environ.Env // the person's, for HOME, PATH and the like
 	Programs []string    // to be runnable even if they are not on PATH; the first is the command
@@ -109,7 +109,7 @@ func (d *draft) allowWorkspace() error {
 	d.addLinks(dir)
 	d.allowSystem()
 	if d.Stage == nil {
-		if d.workspace = d.findWorkspace(); d.isTooWide(d.workspace) {
+		if d.workspace = project.Workspace(dir.path, d.Env); d.isTooWide(d.workspace) {
 			return &RefusalError{d.workspace + " holds too much to be a workspace", "start in a project's folder"}
 		}
 		if owner, known := ownerOf(d.lstat(d.workspace)); known && owner != 0 && os.Geteuid() == 0 {
@@ -137,23 +137,8 @@ func (d *draft) checkout() string {
 	return d.workspace
 }
 
-// findWorkspace returns the checkout around the starting folder, since git needs
-// all of it. A repository of dot files in home is none.
-func (d *draft) findWorkspace() string {
-	for dir := d.plan.Dir; !d.isTooWide(dir) && !Within(d.plan.Home, dir); dir = filepath.Dir(dir) {
-		if d.exists(filepath.Join(dir, ".git")) {
-			return dir
-		}
-	}
-	return d.plan.Dir
-}
-
 // isTooWide reports whether a folder is one that is only shown on request.
-func (d *draft) isTooWide(folder string) bool {
-	return folder == d.plan.Home || folder == d.Env["XDG_RUNTIME_DIR"] || slices.Contains([]string{
-		"/", "/home", "/Users", "/tmp", "/private/tmp", "/var", "/var/tmp", "/run", "/dev", "/proc", "/sys", "/etc", "/usr",
-	}, folder)
-}
+func (d *draft) isTooWide(folder string) bool { return project.IsTooWide(folder, d.Env) }
 
 func (d *draft) inHome(name string) string { return filepath.Join(d.plan.Home, name) }
 

@@ -80,6 +80,9 @@ func newProfile(plan *Plan, supervisor string) *profile {
 		switch rule.Access {
 		case Write:
 			p.addPath("allow "+read+" "+write, "subpath", rule.Path)
+			if rule.Source != "" { // a stage's folder, which the host writes by its name
+				p.addPath("deny file-write-unlink", "literal", rule.Path)
+			}
 		case Read, Cover, Copy:
 			p.addPath("allow "+read, "subpath", rule.Path)
 			p.addPath("deny "+write, "subpath", rule.Path)

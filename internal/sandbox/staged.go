@@ -2,12 +2,13 @@ package sandbox
 
 import (
 	"io/fs"
-	"maps"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/playhead/playhead/internal/project"
 )
 
 // A Stage stands in for the workspace and the agent's state. With one, nothing of
@@ -29,8 +30,8 @@ func CheckMountPoint(path string) error {
 		"/proc", "/sys", "/dev", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/.sandbox",
 		"/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/local/bin", "/usr/local/lib", "/etc/ssl", "/nix", "/gnu",
 	}, func(folder string) bool { return Within(path, folder) })
-	if !filepath.IsAbs(path) || filepath.Clean(path) != path || isSystem ||
-		slices.Contains([]string{"/", "/usr", "/usr/local", "/usr/share", "/etc", "/opt"}, path) {
+	if !filepath.IsAbs(path) || filepath.Clean(path) != path || isSystem || project.IsTooWide(path, nil) ||
+		slices.Contains([]string{"/usr/local", "/usr/share", "/opt"}, path) {
 		return unsafeMountPoint(path)
 	}
 	return nil
@@ -133,7 +134,8 @@ func (d *draft) copyToLayers(r route) (string, error) {
 // nothing that needs a rule.
 func (d *draft) surveyStage() (found findings) {
 	for _, mount := range d.mounts {
-		if mount.Access != Overlay || !Within(mount.Path, d.workspace) || filepath.Base(mount.Path) == "node_modules" ||
+		inProject := Within(mount.Path, d.workspace) || Within(mount.Path, d.follow(d.Stage.Checkout).path) && d.Stage.Checkout != ""
+		if mount.Access != Overlay || !inProject || filepath.Base(mount.Path) == "node_modules" ||
 			strings.Contains(mount.Path+"/", "/.git/") {
 			continue
 		}
@@ -189,21 +191,13 @@ func (d *draft) finishStage() {
 	d.plan.Layers, d.plan.shared, d.plan.watch = d.Stage.Layers, d.shared, watch{}
 }
 
-// WithoutOverlays makes the plan do without them, and returns the folders that
-// are read-only in consequence. It reports whether anything has changed.
-func (p *Plan) WithoutOverlays() (readOnly []string, changed bool) {
-	rules := p.ruleSet()
-	for _, rule := range p.Rules {
-		if rule.Access != Overlay {
-			continue
+// WithoutOverlays makes them read-only, and returns where they were.
+func (p *Plan) WithoutOverlays() (readOnly []string) {
+	p.Rules = slices.Clone(p.Rules)
+	for i, rule := range p.Rules {
+		if rule.Access == Overlay {
+			p.Rules[i].Access, readOnly = Read, append(readOnly, rule.Path)
 		}
-		if changed, rule.Access = true, Read; rule.Expendable {
-			rule.Access = Private
-		} else {
-			readOnly = append(readOnly, rule.Path)
-		}
-		rules[rule.Path] = rule
 	}
-	p.Rules = slices.SortedFunc(maps.Values(rules), func(a, b Rule) int { return strings.Compare(a.Path, b.Path) })
-	return readOnly, changed
+	return readOnly
 }

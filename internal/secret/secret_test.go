@@ -77,7 +77,7 @@ func TestAStreamHoldsBackOnlyWhatMayBeAValue(t *testing.T) {
 func TestOldCookiesAreForgottenAndKeysAreNot(t *testing.T) {
 	s := NewSet(token, nil)
 	cookie := func(n int) string {
-		return strings.Repeat("c", minLength) + string(rune('A'+n%26)) + string(rune('A'+n/26))
+		return strings.Repeat("c", MinLength) + string(rune('A'+n%26)) + string(rune('A'+n/26))
 	}
 	for n := range 3 * maxCookies {
 		s.ResponseHeader(http.Header{"Set-Cookie": {"id=" + cookie(n) + "; Path=/"}})

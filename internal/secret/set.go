@@ -23,9 +23,9 @@ const (
 )
 
 const (
-	// minLength keeps words such as "test" or "none" from being masked
+	// MinLength keeps words such as "test" or "none" from being masked
 	// everywhere because somebody used one as a key.
-	minLength = 16
+	MinLength = 16
 	// maxCookies bounds the work when a server sets a new cookie on each answer.
 	maxCookies = 64
 )
@@ -81,7 +81,7 @@ func (s *Set) Learn(credential string) {
 }
 
 func (s *Set) learnCookie(text string) {
-	if len(text) < minLength || s.knows(text) {
+	if len(text) < MinLength || s.knows(text) {
 		return
 	}
 	s.mu.Lock()
@@ -93,7 +93,7 @@ func (s *Set) learnCookie(text string) {
 }
 
 func (s *Set) add(text, marker string, cookie int) {
-	if len(text) < minLength || s.knows(text) || strings.Contains(marker, text) {
+	if len(text) < MinLength || s.knows(text) || strings.Contains(marker, text) {
 		return
 	}
 	s.mu.Lock()
@@ -135,7 +135,7 @@ func (s *Set) In(b []byte) bool {
 // Mask returns b with each known value replaced. It never changes b, and
 // returns b itself if there is nothing to replace.
 func (s *Set) Mask(b []byte) []byte {
-	if len(b) < minLength {
+	if len(b) < MinLength {
 		return b
 	}
 	s.mu.RLock()

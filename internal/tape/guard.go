@@ -15,7 +15,7 @@ const maxHosts = 256
 // Admit implements sidecar.Source. It notes the host in the run.
 func (r *Recorder) Admit(address string) error {
 	host, _, _ := net.SplitHostPort(address)
-	blocked := r.config.Block && r.config.Playback.Offline() && !IsLoopback(host)
+	blocked := r.config.Block && r.config.Playback.Offline() && (r.config.Run.Sandboxed || !IsLoopback(host))
 	r.NoteHost(address, blocked)
 	if blocked {
 		return fmt.Errorf("the recording has nothing for %s, and this is a replay: "+

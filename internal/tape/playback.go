@@ -99,25 +99,6 @@ func (p *Playback) Uses(provider string) bool {
 	return slices.ContainsFunc(p.calls, func(c trace.Call) bool { return c.Provider == provider })
 }
 
-// FirstToolUseWith returns the first call whose answer has text among a tool's
-// arguments, or 0.
-func (p *Playback) FirstToolUseWith(text string) (int, error) {
-	for _, call := range p.calls {
-		format := match.FormatOf(call)
-		if format == nil {
-			continue
-		}
-		response, err := p.reader.Response(call.N)
-		if err != nil {
-			return 0, err
-		}
-		if slices.ContainsFunc(format.Answer(response.Body).Blocks, func(b trace.Block) bool { return bytes.Contains(b.Input, []byte(text)) }) {
-			return call.N, nil
-		}
-	}
-	return 0, nil
-}
-
 func (p *Playback) find(x *exchange) (match.Result, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

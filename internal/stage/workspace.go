@@ -1,0 +1,201 @@
+package stage
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/playhead/playhead/internal/gitdir"
+	"github.com/playhead/playhead/internal/sandbox"
+	"github.com/playhead/playhead/internal/snapshot"
+)
+
+// A workspace is what a stage's files are made from: a recording, and the checkout.
+type workspace struct {
+	*Stage
+	album    *snapshot.Album
+	start    snapshot.Snapshot // the recording's
+	checkout snapshot.Source   // its Dir is empty if the person is in no project's folder
+	today    func() (snapshot.Snapshot, error)
+}
+
+func (s *Stage) openWorkspace() (*workspace, error) {
+	o := s.options
+	album, err := snapshot.Open(o.Store, o.Recording.ID)
+	if err != nil {
+		return nil, err
+	}
+	w := &workspace{Stage: s, album: album}
+	s.closers = append(s.closers, album.Close)
+	w.start, s.Recorded = album.At(snapshot.Start)
+	s.Recorded = s.Recorded && !o.Current && o.Recording.Files.Root != ""
+
+	source, unsuitable := snapshot.SourceAt(o.Dir, o.Env)
+	if unsuitable == nil {
+		s.Checkout = source.Dir
+		if source.Dir, err = filepath.EvalSymlinks(source.Dir); err != nil {
+			return nil, err
+		}
+		source.HoldsSecret, source.Outputs = o.HoldsSecret, []*os.File{os.Stdout, os.Stderr}
+		w.checkout = source
+	}
+	w.today = sync.OnceValues(func() (snapshot.Snapshot, error) {
+		if unsuitable != nil {
+			return snapshot.Snapshot{}, unsuitable
+		}
+		return snapshot.NewCamera(o.Store, source).Look()
+	})
+	if !s.Recorded && !o.Current && o.Recording.Files.Missing != "" {
+		s.note("run %s has no files, so this starts from today's", o.Recording.ID)
+	}
+	return w, nil
+}
+
+// CopyWorkspace writes out the files that the run starts from. What no snapshot
+// holds, such as an ignored folder, is lent by the checkout as it is today.
+func (s *Stage) CopyWorkspace() error {
+	w, err := s.openWorkspace()
+	if err != nil {
+		return err
+	}
+	root := cmp.Or(s.options.Recording.Files.Root, s.Checkout)
+	if root != "" && root != s.Checkout && s.options.Mounts {
+		if err := sandbox.CheckMountPoint(root); err != nil {
+			return err
+		}
+	}
+	if s.Recorded {
+		var looking sync.WaitGroup
+		defer looking.Wait()
+		looking.Go(func() { _, _ = w.today() })
+	} else if _, err := w.today(); err != nil {
+		return w.doWithoutCopy(root, err)
+	}
+	// Agents tell the model the folder's name.
+	top, err := s.show(filepath.Join("files", filepath.Base(filepath.Clean("/"+root))), root)
+	if err != nil {
+		return err
+	}
+	s.Root = top.seen
+	s.Files = &snapshot.Source{Dir: top.disk, OwnObjects: true, Lender: w.checkout.Git, Env: s.options.Env}
+	if err := w.fill(top); err != nil {
+		return fmt.Errorf("make the scratch copy: %w", err)
+	}
+	w.showAtCheckout()
+	return nil
+}
+
+func (w *workspace) fill(top place) error {
+	tree := w.start
+	if w.Recorded {
+		changes, err := w.album.Compare(nil, tree.Files)
+		if err != nil {
+			return err
+		}
+		// The agent is not to be kept from its own copy, nor are we.
+		for i := range changes {
+			if changes[i].After.Kind == snapshot.Folder {
+				changes[i].After.Mode |= 0o700
+			}
+		}
+		if _, err := w.album.Apply(top.disk, changes); err != nil {
+			return err
+		}
+	} else {
+		tree, _ = w.today()
+	}
+	if err := w.album.Walk(tree.Files, func(path string, e snapshot.Entry) error { return w.complete(top, path, e) }); err != nil {
+		return err
+	}
+	w.mentionCurrent()
+	if tree.Git == nil {
+		return nil
+	}
+	return w.makeRepository(top)
+}
+
+// complete takes from the checkout what the copy does not have from the store.
+func (w *workspace) complete(top place, path string, e snapshot.Entry) error {
+	from, to := filepath.Join(w.checkout.Dir, path), top.join(path)
+	switch {
+	case w.checkout.Dir == "" || strings.EqualFold(path, ".git"):
+	case e.Kind == snapshot.Ignored || e.Kind == snapshot.LeftOut:
+		if isDirect(filepath.Dir(from)) && isDirect(filepath.Dir(to.disk)) {
+			return w.lend(from, to)
+		}
+	case w.Recorded || slices.ContainsFunc(w.options.Private, func(folder string) bool { return sandbox.Within(from, folder) }):
+	case e.Kind == snapshot.Folder:
+		return errors.Join(os.Mkdir(to.disk, 0o700), os.Chmod(to.disk, e.Mode|0o700))
+	default:
+		return copyEntry(from, to.disk)
+	}
+	return nil
+}
+
+func (w *workspace) mentionCurrent() {
+	if !w.Recorded {
+		return
+	}
+	if today, err := w.today(); err == nil && w.differ(w.start, today) {
+		w.note("starting from the recorded files, which differ from today's; --files current starts from today's")
+	}
+}
+
+func (w *workspace) differ(a, b snapshot.Snapshot) bool {
+	changes, _ := w.album.Compare(a.Files, b.Files)
+	return slices.ContainsFunc(changes, snapshot.Change.Matters)
+}
+
+// doWithoutCopy is for today's files, where they are too many to copy.
+func (w *workspace) doWithoutCopy(root string, cause error) error {
+	if _, unsuitable := errors.AsType[*snapshot.UnsuitableError](cause); !unsuitable {
+		return cause
+	}
+	w.NoFiles = cause.Error()
+	switch {
+	case !w.options.Mounts:
+		return &RefusalError{"no scratch copy can be made, since " + w.NoFiles, "--in-place runs the agent there, on your own files"}
+	case w.Checkout == "":
+		w.note("the agent finds that folder empty, but for what its command names")
+	default:
+		w.Root = root
+		w.rules = append(w.rules, sandbox.Rule{Path: root, Access: sandbox.Overlay, Folder: true, Source: w.checkout.Dir})
+	}
+	return nil
+}
+
+// showAtCheckout serves a project that has moved. The recording names the old
+// path, while PATH and a virtual environment's scripts name the new.
+func (w *workspace) showAtCheckout() {
+	here := w.checkout.Dir
+	if !w.options.Mounts || here == "" || w.Root == w.Checkout || sandbox.Within(here, w.Root) || sandbox.Within(w.Root, here) {
+		return
+	}
+	if target, _ := filepath.EvalSymlinks(w.Root); target == here {
+		return
+	}
+	for _, rule := range w.rules {
+		if sandbox.Within(rule.Path, w.Root) && rule.Access != sandbox.Hide {
+			rule.Path = here + strings.TrimPrefix(rule.Path, w.Root)
+			w.rules = append(w.rules, rule)
+		}
+	}
+}
+
+// Commit returns the commit that the agent has checked out, if there is one.
+func (s *Stage) Commit() string {
+	if s.Files == nil || s.Files.Git == (gitdir.Repo{}) {
+		return ""
+	}
+	return s.Files.Git.Head()
+}
+
+// A RefusalError means that no stage can be had, so that nothing was run.
+type RefusalError struct{ Cause, Cure string }
+
+func (e *RefusalError) Error() string { return e.Cause + ": " + e.Cure }
