@@ -50,6 +50,7 @@ func rulesFor(a, b trace.Run) match.Rules {
 	}
 	for _, run := range []trace.Run{a, b} {
 		rules.Folders = append(rules.Folders, match.Folder{Path: run.Workspace, Name: "<workspace>"}, match.Folder{Path: run.Home, Name: "~"})
+		rules.Redactions = append(rules.Redactions, run.Redactions...)
 	}
 	return rules
 }
@@ -101,7 +102,7 @@ func (s *side) read(reader *store.Reader, to *step) error {
 	if err != nil {
 		return err
 	}
-	request := match.Read(call, stored.Body)
+	request := s.lens.Read(call, stored.Body)
 	to.conversation, to.format, to.model = s.lens.Conversation(request), request.Format, request.Head.Model
 	if to.failed = !call.Succeeded(); to.failed {
 		to.answer = fmt.Sprintf("[status %d]\n", call.Status)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/playhead/playhead/internal/chunk"
 	"github.com/playhead/playhead/internal/provider"
+	"github.com/playhead/playhead/internal/trace"
 )
 
 // A Lens shows requests as a [Matcher] sees them, for comparing two runs. It is
@@ -26,13 +27,13 @@ func NewLens(rules Rules) *Lens {
 }
 
 // Mask returns text without what differs between two runs of the same job.
-func (l *Lens) Mask(text string) string { return l.rules.mask(text) }
+func (l *Lens) Mask(text string) string { return l.rules.mask(l.blind.Text(text)) }
 
 // Spell returns JSON, masked, with a line for each value in the order of their
 // paths. Anything else is only masked.
 func (l *Lens) Spell(data string) string {
 	var text strings.Builder
-	l.rules.walk(part{}, data, func(v leaf) { text.WriteString(spell(v.path, v.value)) })
+	l.rules.walk(part{}, l.blind.Text(data), func(v leaf) { text.WriteString(spell(v.path, v.value)) })
 	return text.String()
 }
 
@@ -44,6 +45,11 @@ func spell(path, value string) string {
 		return path + ":\n  " + strings.ReplaceAll(value, "\n", "\n  ") + "\n"
 	}
 	return path + ": " + value + "\n"
+}
+
+// Read is [Read] for a request that the lens is to look at.
+func (l *Lens) Read(call trace.Call, body chunk.Body) Request {
+	return Read(l.blind.Request(call, body))
 }
 
 // Endpoint describes where a request went.

@@ -26,7 +26,7 @@ func NewBlind(rules []trace.Redaction) *Blind {
 	for _, p := range b.r.patterns {
 		// A placeholder does not stay at its path: a tool may repeat it anywhere.
 		// Only a pattern that would hide all differences is kept there.
-		if !p.regexp().MatchString("The quick brown fox jumps over the lazy dog") {
+		if p.scope != nil && !p.regexp().MatchString("The quick brown fox jumps over the lazy dog") {
 			p.scope = nil
 		}
 	}

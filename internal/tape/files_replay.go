@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/playhead/playhead/internal/redact"
 	"github.com/playhead/playhead/internal/snapshot"
 	"github.com/playhead/playhead/internal/trace"
 )
@@ -23,7 +24,13 @@ func (r *Recorder) keepInStep(call trace.Call) {
 	p.noteFiles(call.N, differed, err)
 }
 
-func (p *Playback) noteFiles(n int, differed []string, err error) {
+func (p *Playback) noteFiles(n int, changes []snapshot.Change, err error) {
+	var differed []string
+	for _, change := range p.beyondRedaction(changes) {
+		if change.Matters() {
+			differed = append(differed, strconv.Quote(change.Path))
+		}
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(differed) > 0 {
@@ -35,8 +42,8 @@ func (p *Playback) noteFiles(n int, differed []string, err error) {
 }
 
 // putRight makes the files at call n those that the recording had at its own
-// call, if they differ and may agrees. It returns the paths that mattered.
-func (f *film) putRight(album *snapshot.Album, n, recorded int, may func() bool) (differed []string, err error) {
+// call, if they differ and may agrees. It returns what it changed.
+func (f *film) putRight(album *snapshot.Album, n, recorded int, may func() bool) ([]snapshot.Change, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	wanted, known := album.At(recorded)
@@ -60,12 +67,7 @@ func (f *film) putRight(album *snapshot.Album, n, recorded int, may func() bool)
 	if f.take(n); gitDiffers && f.latest.Git != nil {
 		f.gitPair = [2]snapshot.Entry{*f.latest.Git, *wanted.Git}
 	}
-	for _, change := range changes {
-		if change.Matters() {
-			differed = append(differed, strconv.Quote(change.Path))
-		}
-	}
-	return differed, err
+	return changes, err
 }
 
 // inStep reports whether the agent has had just the answers that it had when it
@@ -105,7 +107,7 @@ func (p *Playback) otherChanges(start, end snapshot.Snapshot) (paths []string, e
 	if err != nil {
 		return nil, err
 	}
-	for _, d := range slices.DeleteFunc(differences, func(d snapshot.Change) bool { return !d.Matters() }) {
+	for _, d := range slices.DeleteFunc(p.beyondRedaction(differences), func(d snapshot.Change) bool { return !d.Matters() }) {
 		then, thenErr := p.editOf(recordedStart, d.Path, d.Before)
 		now, nowErr := p.editOf(start, d.Path, d.After)
 		if err := errors.Join(thenErr, nowErr); err != nil {
@@ -143,7 +145,7 @@ func (p *Playback) editOf(start snapshot.Snapshot, path string, after snapshot.E
 		if err != nil {
 			return edit, err
 		}
-		for line := range bytes.Lines(content) {
+		for line := range bytes.Lines(redact.NewBlind(p.recording.Redactions).Content(content)) {
 			edit.lines[string(line)] += sign
 		}
 	}
