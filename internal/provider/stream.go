@@ -32,8 +32,8 @@ type Change struct {
 func OpenStream(f *Format, body []byte) (Stream, bool) {
 	s := Stream{body: string(body)}
 	framing := sniff(s.body)
-	if framing == jsonArray && f == nil {
-		return s, false
+	if f == nil && framing != awsEventStream && (framing != serverSentEvents || !onlyFields(s.body)) {
+		return s, false // such as YAML that has a key "data"
 	}
 	if s.events = slices.Collect(framing.events(s.body)); len(s.events) == 0 {
 		return s, false
@@ -49,28 +49,55 @@ func OpenStream(f *Format, body []byte) (Stream, bool) {
 			s.Runs = append(s.Runs, run)
 		}
 	}
-	s.events = append(s.events, between(s.body, s.events)...)
+	if framing == serverSentEvents {
+		s.events = append(s.events, otherLines(s.body)...)
+	} else {
+		s.events = append(s.events, between(s.body, s.events)...)
+	}
 	for _, e := range s.events {
 		s.Events = append(s.Events, e.data)
 	}
 	return s, true
 }
 
-// between returns the text around events that is not just their framing.
+// cutField returns the field of a line of server-sent events, and where its value begins.
+func cutField(line string) (name string, value int, isField bool) {
+	name, _, _ = strings.Cut(line, ":")
+	if !slices.Contains([]string{"data", "event", "id", "retry", ""}, name) {
+		return "", 0, false
+	}
+	return name, min(len(line), len(name)+len(":")), true
+}
+
+func onlyFields(body string) bool {
+	for line := range strings.Lines(body) {
+		if _, _, isField := cutField(strings.TrimSpace(line)); !isField {
+			return false
+		}
+	}
+	return true
+}
+
+// otherLines returns the text of server-sent events that is neither data nor an event's name.
+func otherLines(body string) (rest []event) {
+	for lines := (lineScanner{text: body, next: valueStart(body)}); lines.next < len(body); {
+		line := lines.scan()
+		name, value, _ := cutField(body[line.start:line.end])
+		text := body[line.start+value : line.end]
+		isName := name == "event" && strings.Trim(text, " ._abcdefghijklmnopqrstuvwxyz") == ""
+		if name != "data" && !isName && text != "" {
+			rest = append(rest, event{data: text, at: line.start + value})
+		}
+	}
+	return rest
+}
+
+// between returns the text around frames or an array's elements.
 func between(body string, events []event) (rest []event) {
 	at := 0
-	for _, e := range append(events[:len(events):len(events)], event{at: len(body)}) {
-		for line := range strings.Lines(body[at:max(at, e.at)]) {
-			name, value, _ := strings.Cut(line, ":")
-			if name != "event" && name != "data" {
-				if name != "id" && name != "retry" && name != "" {
-					value = line
-				}
-				if strings.Trim(value, " \r\n,[]") != "" {
-					rest = append(rest, event{data: value, at: at + len(line) - len(value)})
-				}
-			}
-			at += len(line)
+	for _, e := range append(slices.Clip(events), event{at: len(body)}) {
+		if gap := body[at:max(at, e.at)]; strings.Trim(gap, " \r\n,[]") != "" {
+			rest = append(rest, event{data: gap, at: at})
 		}
 		if at = min(len(body), e.at+len(e.data)); e.frame != nil {
 			at = e.at + e.frame.size

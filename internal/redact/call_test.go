@@ -99,6 +99,9 @@ func TestAStreamThatBreaksOffOrHasMoreThanDeltasIsMasked(t *testing.T) {
 		return ": for " + third + "\r\nid: " + third + "\r\n\r\n" + delta + first + "\"}}\r\n\r\ndata: oops " + third + "\r\n\r\n" + delta + second
 	}
 	wantEqual(t, withRules("email").answerOf("/v1/messages", stream(address[:9], address[9:], address)), stream(masked, "", masked))
+	const yaml = "kind: x\ndata:\n  to: %s\ndata:\n"
+	wantEqual(t, withRules("email").answerOf("/yaml", fmt.Sprintf(yaml, address)), fmt.Sprintf(yaml, masked))
+	wantEqual(t, withRules("email").answerOf("/v1/messages", fmt.Sprintf(yaml, address)), fmt.Sprintf(yaml, masked))
 	wantEqual(t, withRules("email").answerOf("/mcp", `data: {"to":"`+address+"\"}\n\n"), `data: {"to":"`+masked+"\"}\n\n")
 }
 

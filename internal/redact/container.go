@@ -10,7 +10,7 @@ import (
 	"github.com/playhead/playhead/internal/smallfile"
 )
 
-// mostUnpacked bounds what one archive may unpack to.
+// mostUnpacked bounds what an archive may unpack to, with those inside it.
 const mostUnpacked = 64 << 20
 
 var errTooLarge = errors.New("it unpacks to too much")
@@ -34,10 +34,13 @@ func containerOf(data []byte) container {
 // data masks the content of a file, or a body that is no JSON. It returns data
 // itself if there is nothing to mask.
 func (r *Redactor) data(data []byte, at place) []byte {
-	const deepest = 3 // an archive can hold many more, each as large
-	if through := containerOf(data); through != nil && at.layers < deepest {
+	if through := containerOf(data); through != nil && at.layers < mostLayers && r.unpacked < mostUnpacked {
+		if r.unpacked == 0 {
+			defer func() { r.unpacked = 0 }()
+		}
 		inside, changed := place{path: at.path, layers: at.layers + 1}, false
 		masked, err := through(data, func(content []byte) []byte {
+			r.unpacked += len(content) + 1
 			masked := r.data(content, inside)
 			changed = changed || !bytes.Equal(masked, content)
 			return masked

@@ -104,7 +104,7 @@ type level struct {
 // whether that is all the text holds. It may end anywhere, as a broken stream does.
 func scanJSON(text string, at place, visit func(token)) bool {
 	var open []level
-	path, wantsKey, begun := slices.Clone(at.path), false, false
+	path, wantsKey, begun := slices.Clip(at.path), false, false
 	for i := len(text) - len(strings.TrimPrefix(text, "\ufeff")); i < len(text); {
 		c, end := text[i], i+1
 		if c == ' ' || c == '\n' || c == '\r' || c == '\t' {

@@ -100,10 +100,13 @@ func (r reading) back(hits []hit) []hit {
 	return kept
 }
 
-// splits reports whether an offset of the source is inside an escape.
-func (r reading) splits(at int) bool {
+// around returns the escape that an offset of the source is inside of.
+func (r reading) around(at int) (escape, bool) {
 	i := sort.Search(len(r.escapes), func(i int) bool { return r.escapes[i].source.end > at })
-	return i < len(r.escapes) && r.escapes[i].source.start < at
+	if i == len(r.escapes) || r.escapes[i].source.start >= at {
+		return escape{}, false
+	}
+	return r.escapes[i], true
 }
 
 // readJSON reads what is between a string's quotes.

@@ -34,12 +34,13 @@ type Redactor struct {
 	// masked without those too. masked are all, for finding parts of them.
 	told, masked valueIndex
 	elements     map[elementID]*element
+	unpacked     int    // bytes, from the archive in hand and those inside it
 	where        string // the piece in hand, for the report
 }
 
 // New returns a redactor for the rules of the settings.
 func New(rules []config.Redaction) (*Redactor, error) {
-	r := &Redactor{elements: map[elementID]*element{}}
+	r := &Redactor{patterns: warnings(), elements: map[elementID]*element{}}
 	for _, rule := range rules {
 		all, err := expand(rule)
 		if err == nil {
@@ -49,7 +50,6 @@ func New(rules []config.Redaction) (*Redactor, error) {
 			return nil, err
 		}
 	}
-	r.patterns = append(r.patterns, warnings()...)
 	return r, nil
 }
 
@@ -63,7 +63,8 @@ func (r *Redactor) adopt(rules []trace.Redaction) error {
 		if err != nil {
 			return err
 		}
-		r.patterns = append(r.patterns, patterns...)
+		// What is masked needs no warning.
+		r.patterns = append(slices.DeleteFunc(r.patterns, func(p *pattern) bool { return sameRule(p.rule, rule) }), patterns...)
 		clear(r.elements)
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -148,7 +149,7 @@ func TestSecretsAreKnownByTheirShapes(t *testing.T) {
 		wantEqual(t, withRules("secrets").Text(fmt.Sprintf(around, random(40))+" "), fmt.Sprintf(around, "REDACTED_1_SECRET")+" ")
 	}
 	const harmless = "task-force-of-the-year-2026-edition sk-learn-is-a-library-for-python logo@2x.png lodash@4.17.21 http://localhost:3000/@vite " +
-		"postgres://app:${PASSWORD}@db Authorization: Bearer YOUR_TOKEN_GOES_HERE -----BEGIN PRIVATE KEY----- is how it starts"
+		"printf 'x\\n@app.route' \x1b[32m@app.route postgres://app:${PASSWORD}@db Authorization: Bearer YOUR_TOKEN_GOES_HERE -----BEGIN PRIVATE KEY----- is how it starts"
 	r := withRules("secrets", "email")
 	wantEqual(t, r.Text(harmless), harmless)
 	wantEqual(t, fmt.Sprint(r.Report().Remaining), "[]")
@@ -182,6 +183,43 @@ func TestTheReportWarns(t *testing.T) {
 	none := withRules()
 	wantEqual(t, none.Text(key), key)
 	wantEqual(t, fmt.Sprintf("%.12s %d", none.Report().Lines()[0], len(none.Report().Remaining)), "not redacted 1")
+}
+
+// fill puts text in each string that v holds.
+func fill(v reflect.Value, text string) {
+	switch v.Kind() {
+	case reflect.String:
+		if v.Type() == reflect.TypeFor[string]() { // the others are playhead's own words
+			v.SetString(text)
+		}
+	case reflect.Struct:
+		for i := range v.NumField() {
+			if v.Type().Field(i).IsExported() {
+				fill(v.Field(i), text)
+			}
+		}
+	case reflect.Slice:
+		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
+		fill(v.Index(0), text)
+	case reflect.Map:
+		v.Set(reflect.ValueOf(map[string]string{"name": text}))
+	default:
+	}
+}
+
+// A field that is added to a run fails this until it is masked, or listed here.
+func TestAllOfARunsTextIsMasked(t *testing.T) {
+	t.Parallel()
+	var run trace.Run
+	fill(reflect.ValueOf(&run).Elem(), address)
+	run.ID, run.Parent, run.StartCommit, run.EndCommit, run.Agent.Name = "", "", "", "", ""
+	run.Wiring.Keys, run.Wiring.Proxied, run.Wiring.Signed = nil, nil, nil
+	run.Wiring.Declared[0] = trace.Declared{Pattern: address}
+	before := fmt.Sprintf("%+v", run)
+	if got := fmt.Sprintf("%+v", withRules("email").Run(run)); strings.Contains(got, address) {
+		t.Errorf("got %s", got)
+	}
+	wantEqual(t, fmt.Sprintf("%+v", run), before)
 }
 
 func TestAGitleaksFileAddsToSecrets(t *testing.T) {

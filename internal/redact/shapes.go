@@ -87,7 +87,11 @@ func secrets() []*pattern {
 
 // warnings are the patterns of what should not remain, whatever the rules.
 func warnings() []*pattern {
-	all := append(secrets(), &pattern{
+	all := secrets()
+	for _, p := range all {
+		p.rule.Pattern = "secrets"
+	}
+	all = append(all, &pattern{
 		kind: secretValue, name: "value that is named as a secret", group: 1, entropy: 3.5, accept: looksMadeUp, anyCase: true,
 		keywords: []string{"password", "passwd", "secret", "api_key", "api-key", "apikey", "_token"},
 		regexp:   lazily(`(?i)(?:password|passwd|secret|secret_key|api[_-]?key|[a-z]_token)["']?\s*[:=]\s*["']?([\w+/~!#-]{16,}=*)`),

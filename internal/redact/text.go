@@ -31,8 +31,11 @@ func (r *Redactor) inText(text string, at place) []hit {
 	for _, h := range inner {
 		ends[h.end()] = true
 	}
-	// In "\nann@example.com" the n is no part of the address.
-	hits = slices.DeleteFunc(hits, func(h hit) bool { return ends[h.end()] && unescaped.splits(h.start()) })
+	hits = slices.DeleteFunc(hits, func(h hit) bool {
+		// The n of "\nann@example.com" is no part of the address, and "\n@app.route" is none.
+		e, splits := unescaped.around(h.start())
+		return splits && (ends[h.end()] || h.kind == emailValue && !h.isPlaceholder || e.stays && h.end() <= e.source.end)
+	})
 	return settle(append(inner, hits...))
 }
 
