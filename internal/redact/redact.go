@@ -153,6 +153,12 @@ func (r *Redactor) Run(run trace.Run) trace.Run {
 	for _, name := range slices.Sorted(maps.Keys(run.Wiring.Variables)) {
 		run.Wiring.Variables[name] = r.text(run.Wiring.Variables[name])
 	}
+	if packed := run.Files.Packed; packed != nil {
+		run.Files.Packed = &trace.Packed{Partial: packed.Partial, Branch: r.text(packed.Branch), Replaced: map[string]string{}}
+		for _, path := range slices.Sorted(maps.Keys(packed.Replaced)) {
+			run.Files.Packed.Replaced[r.text(path)] = packed.Replaced[path]
+		}
+	}
 	shortened := []*string{&run.Title, &run.Problem}
 	for i := range run.Findings {
 		shortened = append(shortened, &run.Findings[i])

@@ -198,6 +198,9 @@ func fill(v reflect.Value, text string) {
 				fill(v.Field(i), text)
 			}
 		}
+	case reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		fill(v.Elem(), text)
 	case reflect.Slice:
 		v.Set(reflect.MakeSlice(v.Type(), 1, 1))
 		fill(v.Index(0), text)
@@ -215,11 +218,12 @@ func TestAllOfARunsTextIsMasked(t *testing.T) {
 	run.ID, run.Parent, run.StartCommit, run.EndCommit, run.Agent.Name = "", "", "", "", ""
 	run.Wiring.Keys, run.Wiring.Proxied, run.Wiring.Signed = nil, nil, nil
 	run.Wiring.Declared[0] = trace.Declared{Pattern: address}
-	before := fmt.Sprintf("%+v", run)
-	if got := fmt.Sprintf("%+v", withRules("email").Run(run)); strings.Contains(got, address) {
+	run.Files.Packed.Replaced = map[string]string{address: ""}
+	before := string(must(json.Marshal(run)))
+	if got := string(must(json.Marshal(withRules("email").Run(run)))); strings.Contains(got, address) {
 		t.Errorf("got %s", got)
 	}
-	wantEqual(t, fmt.Sprintf("%+v", run), before)
+	wantEqual(t, string(must(json.Marshal(run))), before)
 }
 
 func TestAGitleaksFileAddsToSecrets(t *testing.T) {
