@@ -30,6 +30,8 @@ func TestEachResponseHasAStrictPolicyWithItsOwnNonce(t *testing.T) {
 				t.Errorf("the policy lacks %s: %s", want, policy)
 			}
 		}
+		// An image cannot run a script, so only images may come as data.
+		policy = strings.Replace(policy, "img-src 'self' data:;", "", 1)
 		for _, loosening := range []string{"unsafe-", "*", "http", "data:"} {
 			if strings.Contains(policy, loosening) {
 				t.Errorf("the policy has %s: %s", loosening, policy)

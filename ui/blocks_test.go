@@ -26,7 +26,8 @@ func TestAToolIsReadByTheShapeOfItsInput(t *testing.T) {
 		`{"path": "/repo/src", "pattern": "TODO"}`:                                   {"TODO", `<code>src</code>.*TODO`},
 		`{"todos": [{"content": "Mend", "status": "completed"}]}`:                    {"1 task", `class="done">Mend`},
 		`{"command": 7, "todos": "none"}`:                                            {"7", `command.*7.*todos.*none`},
-		`"words"`:                                                                    {"words", `<pre>words</pre>`},
+		`{"input": "await tools.exec_command({cmd: \"ls -l\", tty: false})"}`:        {"ls -l", `<pre>ls -l</pre>.*await`},
+		`"words"`: {"words", `<pre>words</pre>`},
 	} {
 		run, use := trace.Run{Workspace: "/repo"}, trace.Block{Kind: trace.ToolUse, Name: "tool", Input: []byte(input)}
 		_, label, _ := stepLabel(run, view.Exchange{Answer: trace.Answer{Blocks: []trace.Block{use}}})

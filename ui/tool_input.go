@@ -93,6 +93,9 @@ func readInput(run trace.Run, use trace.Block) (in toolInput) {
 	fields.take(in.readCommand, "command", "cmd")
 	fields.take(in.readTasks, "todos", "plan")
 	for _, field := range fields {
+		if field.name == "input" && in.command == "" {
+			in.command = scriptedCommands(field.value.Str)
+		}
 		in.rest = append(in.rest, argument{field.name, cmp.Or(field.value.Str, field.value.Raw)})
 	}
 	if run.Workspace != "" {
@@ -114,6 +117,20 @@ func (in *toolInput) readCommand(value gjson.Result) bool {
 		}
 	}
 	return in.command != ""
+}
+
+// scriptedCommands picks the shell commands out of a script, such as Codex writes to
+// call its tools. That is a guess, so the script is shown as well.
+func scriptedCommands(script string) string {
+	var commands []string
+	for _, call := range strings.Split(script, "exec_command(")[1:] {
+		if name, value, _ := strings.Cut(call, ":"); strings.Trim(name, "{\" \n") == "cmd" {
+			if command := gjson.Parse(value).Str; command != "" {
+				commands = append(commands, command)
+			}
+		}
+	}
+	return strings.Join(commands, "\n")
 }
 
 // readPatch takes the format of OpenAI's apply_patch.

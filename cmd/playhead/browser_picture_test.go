@@ -3,6 +3,8 @@
 package main
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"slices"
 	"testing"
@@ -49,9 +51,10 @@ func slugScript() scripted.Script {
 				Thinking: "The pattern matches only ASCII, so each accented letter splits a word. Decomposing first keeps the base letters.",
 				Text: "`slugify` treats **è** as a separator. I'll fold the title to ASCII before it is split:\n\n" +
 					"1. decompose each letter with `NFKD`\n2. drop the combining marks",
-				Command: `sed -i -e '1a import unicodedata' -e 's/title.lower()/plain.lower()/' \
-  -e '/words =/i\    letters = unicodedata.normalize("NFKD", title)' \
-  -e '/words =/i\    plain = letters.encode("ascii", "ignore").decode()' slug.py
+				Command: `sed -i slug.py -e '1a import unicodedata' \
+  -e 's/title.lower()/plain.decode().lower()/' -e '5a \
+    letters = unicodedata.normalize("NFKD", title)\
+    plain = letters.encode("ascii", "ignore")'
 python3 -B -m unittest`,
 			},
 			{Text: "That passes. I'll note the change.", Command: "echo '- Slugs keep accented letters.' >> CHANGES.md"},
@@ -94,7 +97,14 @@ func TestRealAgentsOnTheRunPage(t *testing.T) {
 func recordSlugJob(t *testing.T, agent realAgent) greetingJob {
 	agent.interactive[slices.Index(agent.interactive, greetingPrompt)] = slugPrompt
 	job := newGreetingJob(t, agent)
-	job.model.Script, job.model.Pace = slugScript(), 60*time.Millisecond
+	job.model.Script = slugScript()
+	// A real model takes a moment, in which the agent draws the step before.
+	thoughtful := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		time.Sleep(1500 * time.Millisecond)
+		job.model.ServeHTTP(w, r)
+	}))
+	t.Cleanup(thoughtful.Close)
+	job.Setenv(agent.baseURLVar, thoughtful.URL+agent.baseURLPath)
 	job.WriteFile("slug.py", slugSource)
 	job.WriteFile("test_slug.py", slugTest)
 	job.recordInTerminal(t, &pty.Winsize{Rows: 30, Cols: 80})
