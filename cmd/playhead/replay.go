@@ -105,7 +105,7 @@ func replay(cmd *cobra.Command, spec runner.Spec, ref string) (result runner.Res
 // for a run of the person's own that had none.
 func replaySettings(spec runner.Spec) (config.Config, error) {
 	settings, err := trustedSettings(spec.Dir, trust.Concern{})
-	if err != nil || !spec.Sandbox || !spec.Recording.Sandboxed && !spec.Recording.Imported && reflect.ValueOf(settings.Project.Sandbox).IsZero() {
+	if err != nil || !spec.Sandbox || !spec.Recording.WasConfined() && !spec.Recording.Imported && reflect.ValueOf(settings.Project.Sandbox).IsZero() {
 		return settings, err
 	}
 	return trustedSettings(spec.Dir, trust.Concern{Reach: true})

@@ -223,7 +223,7 @@ func TestReplayShowsTheCommandsScriptAndNoSecret(t *testing.T) {
 	b.WriteFile(b.Home+"/agents/library.sh", "echo imported")
 	b.WriteFile(b.Home+"/diary", key)
 	b.outside("playhead record --name job -- sh ~/agents/main.sh")
-	seen := b.outside("playhead replay job").Stdout
+	seen := b.outside("playhead replay job >/dev/null; playhead replay last").Stdout // a replay passes on how it was set up
 	wantText(t, seen, "imported", "CapEff:\t0000000000000000", "MODEL=small", "\nANTHROPIC_API_KEY=playhead-replay", "SEARCH_TOKEN=playhead-replay", `DB_PASSWORD="playhead-replay`)
 	if strings.Contains(seen, key) {
 		t.Errorf("the replay had a secret:\n%s", seen)
@@ -266,6 +266,13 @@ func TestAForkReachesServicesOnlyOnceItIsLive(t *testing.T) {
 	b.configure("services = [" + service.URL[strings.LastIndex(service.URL, ":")+1:] + "]")
 	b.recordJob(fmt.Sprintf(`ask first; curl -s %[1]s/early || true; ask second; curl -s %[1]s/late`, service.URL))
 	wantEqual(t, "what the fork reached", b.outside("playhead fork job --at 2").Stdout, "reached /late\n")
+}
+
+func TestAForkHasThePackagesThatItsRecordingInstalled(t *testing.T) {
+	b := newStagedProject(t)
+	b.outside("mv node_modules ~/registry")
+	b.recordJob(`ask first; cp -r ~/registry node_modules || echo offline; ask second; cat node_modules/dep/1.js`)
+	wantEqual(t, "what the fork saw", b.outside("playhead fork job --at 2").Stdout, "offline\nmodule 1\n")
 }
 
 func TestReplayRemovesTheCopyThatAKilledOneLeft(t *testing.T) {

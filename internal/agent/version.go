@@ -19,6 +19,9 @@ func (a Agent) Version(ctx context.Context, l *Launch, path string) string {
 	}
 	// The package's manifest is much quicker to read than a Node program is to start.
 	if target, err := filepath.EvalSymlinks(path); err == nil {
+		if filepath.Base(filepath.Dir(target)) == "versions" && versionIn(filepath.Base(target)) != "" {
+			return versionIn(filepath.Base(target)) // as Claude Code's own installer names it
+		}
 		if dir, _, found := strings.Cut(target, "node_modules/"+a.npmPackage+"/"); found {
 			manifest := readJSON(filepath.Join(dir, "node_modules", a.npmPackage, "package.json"))
 			if version := gjson.GetBytes(manifest, "version").Str; version != "" {

@@ -43,7 +43,7 @@ func (r *run) startSandbox(ctx context.Context) (*supervisor.Sandbox, error) {
 	return nil, &sandbox.RefusalError{Step: strings.Join(steps, "; "), Cure: strings.Join(cures, "\n")}
 }
 
-// confineWith does without overlays where they are refused, as by a bwrap before 0.10.
+// confineWith does without overlays where they are refused, as by an old bwrap.
 func (r *run) confineWith(backend sandbox.Backend) (*supervisor.Sandbox, error) {
 	box, err := supervisor.Confine(backend, r.plan, os.Stderr)
 	if err == nil {

@@ -16,7 +16,7 @@ import (
 
 // asOutside reports whether the run repeats one of the person's own that had no sandbox.
 func (r *run) asOutside() bool {
-	return r.Recording != nil && !r.Recording.Sandboxed && !r.Recording.Imported
+	return r.Recording != nil && !r.Recording.WasConfined() && !r.Recording.Imported
 }
 
 // stateOwner is the agent whose state a replay needs: a script may have started a known one.
@@ -52,7 +52,8 @@ func (r *run) contain(policy *sandbox.Policy) (err error) {
 	if r.Recording == nil {
 		return nil
 	}
-	policy.Named, policy.AsOutside = r.named(), !r.Recording.Sandboxed
+	policy.Named, policy.AsOutside = r.named(), !r.Recording.WasConfined()
+	r.record.Wiring.AsOutside = policy.AsOutside
 	if r.InPlace {
 		return nil
 	}
@@ -74,7 +75,7 @@ func (r *run) contain(policy *sandbox.Policy) (err error) {
 // stranger's command has no say in what the sandbox shows.
 func (r *run) named() (paths []string) {
 	words := slices.Concat(filepath.SplitList(r.launch.Own["PYTHONPATH"]), filepath.SplitList(r.launch.Own["NODE_PATH"]))
-	if !r.Recording.Imported && !r.Recording.Sandboxed || !r.runsRecordedCommand() {
+	if r.asOutside() || !r.runsRecordedCommand() {
 		words = append(words, r.Command[1:]...)
 	}
 	for _, word := range words {
@@ -98,7 +99,7 @@ func (r *run) scrub(env environ.Env) (removed []string) {
 		keep = append(keep, r.Recording.Wiring.Keys...)
 	}
 	removed = sandbox.Scrub(env, keep)
-	if r.Recording != nil && !r.Recording.Sandboxed {
+	if r.Recording != nil && !r.Recording.WasConfined() {
 		for _, name := range removed {
 			env[name] = tape.Placeholder
 		}
@@ -113,9 +114,9 @@ func (r *run) envFile(path, text string) string {
 	switch {
 	case r.Recording.Imported:
 		return ""
-	case policy.Unmasks(checkout)(path), !r.Sandbox && r.Fork != nil && !r.Recording.Sandboxed:
+	case policy.Unmasks(checkout)(path), !r.Sandbox && r.Fork != nil && !r.Recording.WasConfined():
 		return text
-	case r.Recording.Sandboxed:
+	case r.Recording.WasConfined():
 		return ""
 	}
 	return cmp.Or(environ.EditFile(text, func(name, value string) string {

@@ -112,6 +112,12 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	r.keepVariables()
 	r.chooseFiles()
 	var err error
+	if r.Recording != nil { // first, so that it is read while the sandbox is built
+		if r.playback, err = tape.NewPlayback(r.Store, *r.Recording, r.record, r.rules(), r.Fork); err != nil {
+			return Result{}, fmt.Errorf("run %s: %w", r.Recording.ID, err)
+		}
+		defer r.playback.Close()
+	}
 	if r.launch.Scratch, err = os.MkdirTemp("", "playhead-run-"); err != nil {
 		return Result{}, err
 	}
@@ -124,12 +130,6 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 		return Result{}, err
 	}
 	defer r.listener.Close()
-	if r.Recording != nil {
-		if r.playback, err = tape.NewPlayback(r.Store, *r.Recording, r.record, r.rules(), r.Fork); err != nil {
-			return Result{}, fmt.Errorf("run %s: %w", r.Recording.ID, err)
-		}
-		defer r.playback.Close()
-	}
 	defer r.forwardPorts(ctx)()
 	if err := r.resume(); err != nil {
 		return Result{}, err

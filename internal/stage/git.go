@@ -70,13 +70,15 @@ func (w *workspace) fillRepository(common, own place, settings gitdir.Config) er
 	return w.copyTodaysRefs(common, own)
 }
 
-// gitSettings are the checkout's, less those that say where it is.
+// gitSettings are the checkout's, less those that say where it is. A stranger's
+// run gets only git's basics, since a remote's address may hold a token.
 func (w *workspace) gitSettings() gitdir.Config {
 	if !w.checkout.Git.Exists() {
 		return gitdir.Config{{Key: "core.repositoryformatversion", Value: "0"}}
 	}
 	return slices.DeleteFunc(w.checkout.Git.Config(), func(s gitdir.Setting) bool {
-		return s.Key == "core.worktree" || s.Key == "core.bare" || s.Key == "extensions.worktreeconfig"
+		isFormat := strings.HasPrefix(s.Key, "core.") || strings.HasPrefix(s.Key, "extensions.")
+		return w.options.Recording.Imported && !isFormat || s.Key == "core.worktree" || s.Key == "core.bare" || s.Key == "extensions.worktreeconfig"
 	})
 }
 

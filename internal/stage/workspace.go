@@ -69,11 +69,7 @@ func (s *Stage) CopyWorkspace() error {
 			return err
 		}
 	}
-	if s.Recorded {
-		var looking sync.WaitGroup
-		defer looking.Wait()
-		looking.Go(func() { _, _ = w.today() })
-	} else if _, err := w.today(); err != nil {
+	if _, err := w.today(); err != nil && !s.Recorded {
 		return w.doWithoutCopy(root, err)
 	}
 	// Agents tell the model the folder's name.
@@ -88,62 +84,6 @@ func (s *Stage) CopyWorkspace() error {
 	}
 	w.showAtCheckout()
 	return nil
-}
-
-func (w *workspace) fill(top place) error {
-	tree := w.start
-	if w.Recorded {
-		changes, err := w.album.Compare(nil, tree.Files)
-		if err != nil {
-			return err
-		}
-		// The agent is not to be kept from its own copy, nor are we.
-		for i := range changes {
-			if changes[i].After.Kind == snapshot.Folder {
-				changes[i].After.Mode |= 0o700
-			}
-		}
-		if _, err := w.album.Apply(top.disk, changes); err != nil {
-			return err
-		}
-	} else {
-		tree, _ = w.today()
-	}
-	if err := w.album.Walk(tree.Files, func(path string, e snapshot.Entry) error { return w.complete(top, path, e) }); err != nil {
-		return err
-	}
-	w.mentionCurrent()
-	if tree.Git == nil {
-		return nil
-	}
-	return w.makeRepository(top)
-}
-
-// complete takes from the checkout what the copy does not have from the store.
-func (w *workspace) complete(top place, path string, e snapshot.Entry) error {
-	from, to := filepath.Join(w.checkout.Dir, path), top.join(path)
-	switch {
-	case w.checkout.Dir == "" || strings.EqualFold(path, ".git"):
-	case e.Kind == snapshot.Ignored || e.Kind == snapshot.LeftOut:
-		if isDirect(filepath.Dir(from)) && isDirect(filepath.Dir(to.disk)) {
-			return w.lend(from, to)
-		}
-	case w.Recorded || slices.ContainsFunc(w.options.Private, func(folder string) bool { return sandbox.Within(from, folder) }):
-	case e.Kind == snapshot.Folder:
-		return errors.Join(os.Mkdir(to.disk, 0o700), os.Chmod(to.disk, e.Mode|0o700))
-	default:
-		return copyEntry(from, to.disk)
-	}
-	return nil
-}
-
-func (w *workspace) mentionCurrent() {
-	if !w.Recorded {
-		return
-	}
-	if today, err := w.today(); err == nil && w.differ(w.start, today) {
-		w.note("starting from the recorded files, which differ from today's; --files current starts from today's")
-	}
 }
 
 func (w *workspace) differ(a, b snapshot.Snapshot) bool {

@@ -125,6 +125,9 @@ type Packed struct {
 	Replaced map[string]string `json:"replaced,omitempty"`
 }
 
+// WasConfined reports whether the run, or the recording that it goes back to, was made in a sandbox.
+func (r Run) WasConfined() bool { return r.Sandboxed && !r.Wiring.AsOutside }
+
 // Agent identifies the program that ran.
 type Agent struct {
 	Name    string // claude, codex, gemini or opencode; empty for any other program
@@ -141,6 +144,8 @@ type Wiring struct {
 	// Proxied names the base URLs that the agent was not given, so that it
 	// reached the real host names through the proxy.
 	Proxied []string `json:"proxied,omitempty"`
+	// AsOutside says that the run's sandbox only contained the repeat of one that had none.
+	AsOutside bool `json:"as_outside,omitempty"`
 	// Declared is the hosts that the settings had the sidecar read.
 	Declared []Declared `json:"declared,omitempty"`
 	// Signed names the providers whose requests were signed with SigV4, and so
