@@ -71,8 +71,8 @@ const (
 	opencodeMessageSQL = `SELECT data ->> 'role' = 'assistant', data ->> '$.time.completed' IS NOT NULL, json_object(
 		'time', iif(data ->> 'role' = 'assistant', coalesce(data ->> '$.time.completed', CAST(unixepoch('subsec') * 1000 AS INTEGER)), time_created),
 		'info', json_set(data, '$.id', id, '$.sessionID', session_id),
-		'parts', (SELECT json_group_array(json_set(data, '$.id', id, '$.sessionID', session_id, '$.messageID', message_id) ORDER BY id)
-			FROM part WHERE message_id = message.id)) FROM message WHERE id = ?`
+		'parts', json(concat('[', (SELECT group_concat(json_set(data, '$.id', id, '$.sessionID', session_id, '$.messageID', message_id), ',' ORDER BY id)
+			FROM part WHERE message_id = message.id), ']'))) FROM message WHERE id = ?`
 )
 
 func (f *opencodeFollower) read(tx *sql.Tx, last bool) (lines []byte, err error) {
