@@ -268,7 +268,7 @@ func stepActions(run trace.Run) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if run.Agent.Name != "" {
+		if run.Agent.Name != "" && run.Kind != trace.Replay {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<button id=\"rewind\" type=\"button\" data-opens=\"rewind-dialog\" title=\"Take your checkout and the agent's session back to this step\" data-from-step disabled>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

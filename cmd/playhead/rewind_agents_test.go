@@ -200,6 +200,16 @@ func TestRealAgentsRewindThroughResumedRuns(t *testing.T) {
 		}
 		child := job.rewind("one", one[1].N, "", "a")
 
+		job.MustRun("fork", "one", "--at", fmt.Sprint(one[1].N), "--say", "Count on.", "--name", "fork")
+		job.MustRun("rewind", "fork", "--at", "end", "--say", newWords, "--yes")
+		job.checkCount("ab")
+		forked := job.show(t, "fork")
+		got, want := job.lastSent("fork", forked.mainCalls()[2].N)
+		want = append(slices.Insert(want, 3, "user text: Count on."), "assistant text: "+forked.lastText(), "user text: "+newWords)
+		if !slices.Equal(got, want) {
+			t.Errorf("after the fork the provider was sent %q, want %q", got, want)
+		}
+
 		job.stopProvider()
 		for _, run := range []string{"two", child.ID} {
 			if job.MustRun("replay", run); job.show(t, "last").Verdict == "diverged" {

@@ -67,7 +67,9 @@ func (a *Action) addCommand(typed string) error {
 }
 
 // CanRewind reports whether a run is of an agent whose session can be cut.
-func CanRewind(run trace.Run) bool { return run.Agent.Name != "" && run.Status != trace.Running }
+func CanRewind(run trace.Run) bool {
+	return run.Agent.Name != "" && run.Kind != trace.Replay && run.Status != trace.Running
+}
 
 // planRewind leaves out --yes: the command shows which files it would overwrite,
 // and asks in its terminal.

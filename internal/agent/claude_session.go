@@ -23,6 +23,7 @@ func claudeSessions() *sessions {
 		},
 		entry:   claudeEntry,
 		without: claudeWithout,
+		insert:  insertClaude,
 		plant:   plantClaude,
 		read:    readClaudeArgs,
 		write: func(i invocation, session string) []string {
@@ -90,6 +91,15 @@ func claudeWithout(before []byte, prompt string) []byte {
 		}
 	}
 	return before
+}
+
+func insertClaude(before, after []byte, words string) []byte {
+	parent, id := lastValue(before, "uuid").Str, uuid.NewString()
+	line := lineOf(object{
+		"type": "user", "uuid": id, "parentUuid": parent, "isSidechain": false, "message": object{"role": "user", "content": words},
+		"timestamp": lastValue(before, "timestamp").Str, "sessionId": lastValue(before, "sessionId").Str,
+	})
+	return slices.Concat(before, line, bytes.ReplaceAll(after, []byte(`"parentUuid":"`+parent+`"`), []byte(`"parentUuid":"`+id+`"`)))
 }
 
 func plantClaude(l *Launch, text []byte) (string, error) {

@@ -3,6 +3,7 @@ package agent
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -27,6 +28,7 @@ func codexSessions() *sessions {
 		},
 		entry:   codexEntry,
 		without: codexWithout,
+		insert:  insertCodex,
 		plant:   plantCodex,
 		read:    readCodexArgs,
 		write:   writeCodexArgs,
@@ -83,6 +85,22 @@ func codexWithout(before []byte, _ string) []byte {
 		}
 	}
 	return before
+}
+
+// insertCodex numbers the lines after it anew.
+func insertCodex(before, after []byte, words string) []byte {
+	item := object{"type": "response_item", "timestamp": lastValue(before, "timestamp").Str, "payload": object{
+		"type": "message", "role": "user", "content": []object{{"type": "input_text", "text": words}},
+	}}
+	if last := lastValue(before, "ordinal"); last.Exists() {
+		item["ordinal"] = last.Int() + 1
+	}
+	text := slices.Concat(before, lineOf(item))
+	for line := range bytes.Lines(after) {
+		n := gjson.GetBytes(line, "ordinal").Int()
+		text = append(text, bytes.Replace(line, fmt.Appendf(nil, `"ordinal":%d,`, n), fmt.Appendf(nil, `"ordinal":%d,`, n+1), 1)...)
+	}
+	return text
 }
 
 func plantCodex(l *Launch, text []byte) (string, error) {

@@ -3,6 +3,7 @@ package agent
 import (
 	"bytes"
 	"cmp"
+	"crypto/rand"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -25,6 +26,10 @@ func geminiSessions() *sessions {
 			return followFile(geminiProjects(l), "*/chats/session-*-"+id[:8]+".jsonl", nil)
 		},
 		entry: geminiEntry,
+		insert: func(before, after []byte, words string) []byte {
+			prompt := object{"id": rand.Text(), "type": "user", "timestamp": lastValue(before, "timestamp").Str, "content": []object{{"text": words}}}
+			return slices.Concat(before, lineOf(prompt), after)
+		},
 		plant: func(l *Launch, text []byte) (string, error) {
 			path := filepath.Join(l.Scratch, "gemini-session.jsonl") // it makes a new session of this
 			return path, os.WriteFile(path, text, 0o600)
@@ -36,6 +41,7 @@ func geminiSessions() *sessions {
 		// With -i it would show the history, and send the prompt without it.
 		open:     func(o Opening) []string { return given(o.Headless, "--prompt="+o.Text) },
 		composer: "Type your message",
+		loaded:   "Imported session", // a prompt that is sent sooner goes without the history too
 	}
 }
 
@@ -82,7 +88,7 @@ func geminiEntry(line string) Entry {
 	case kind != "user":
 	case content.Get("#.functionResponse|0").Exists():
 		e.Kind = Result
-	case hasPrefix(textOf(content), "<state_snapshot>", "System: Please continue"):
+	case strings.Contains(textOf(content), "</state_snapshot>"), hasPrefix(textOf(content), "System: Please continue"):
 		e.Kind = Interim
 	case !hasPrefix(textOf(content), "<session_context>"):
 		e.Kind, e.Text = Prompt, cmp.Or(textOf(gjson.Get(line, "displayContent")), textOf(content))

@@ -27,12 +27,14 @@ func opencodeSessions() *sessions {
 		},
 		follow: followOpencode,
 		entry:  opencodeEntry,
+		insert: insertOpencode,
 		plant:  plantOpencode,
 		read:   readOpencodeArgs,
 		write:  writeOpencodeArgs,
 		// Beside --session, --prompt is ignored.
 		open:     func(o Opening) []string { return given(o.Headless, asOperands(o.Text)...) },
 		composer: "ctrl+p commands",
+		loaded:   "▣", // ends an answer
 	}
 }
 
@@ -59,6 +61,29 @@ func opencodeEntry(line string) Entry {
 	return e
 }
 
+// An id is its kind, a time, and a random end.
+const (
+	opencodeIDTimed = len("msg_") + 12
+	opencodeIDSize  = len("msg_") + 26
+)
+
+// insertOpencode gives the prompt the time of the message before it, so that it sorts straight after that.
+func insertOpencode(before, after []byte, words string) []byte {
+	last := lastValue(before, "info")
+	if len(last.Get("id").Str) != opencodeIDSize {
+		return slices.Concat(before, after)
+	}
+	id, session := last.Get("id").Str[len("msg_"):opencodeIDTimed]+rand.Text()[:opencodeIDSize-opencodeIDTimed], last.Get("sessionID").Str
+	return slices.Concat(before, lineOf(object{
+		"time": lastValue(before, "time").Int(),
+		"info": object{
+			"id": "msg_" + id, "sessionID": session, "role": "user", "time": object{"created": last.Get("time.created").Int()},
+			"agent": last.Get("agent").Str, "model": lastValue(before, "info.model").Value(),
+		},
+		"parts": []object{{"id": "prt_" + id, "messageID": "msg_" + id, "sessionID": session, "type": "text", "text": words}},
+	}), after)
+}
+
 // plantOpencode gives every id a new end: the import passes over those that exist.
 // Their starts, which are times, keep them in order.
 func plantOpencode(l *Launch, text []byte) (string, error) {
@@ -66,7 +91,7 @@ func plantOpencode(l *Launch, text []byte) (string, error) {
 		Info     json.RawMessage   `json:"info"`
 		Messages []json.RawMessage `json:"messages"`
 	}
-	const timed, whole = len("msg_") + 12, len("msg_") + 26
+	const timed, whole = opencodeIDTimed, opencodeIDSize
 	ending, renames := rand.Text()[:whole-timed-8], map[string]string{}
 	rename := func(id string) {
 		if len(id) == whole {

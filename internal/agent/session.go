@@ -1,10 +1,13 @@
 package agent
 
 import (
+	"encoding/json"
 	"errors"
 	"net/http"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/playhead/playhead/internal/match"
 )
@@ -19,6 +22,8 @@ type sessions struct {
 	entry func(line string) Entry
 	// without trims the text before a prompt of what belongs to that prompt. It may be nil.
 	without func(before []byte, prompt string) []byte
+	// insert returns a transcript with a prompt of the person's between its two halves.
+	insert func(before, after []byte, words string) []byte
 
 	// plant makes a new session of a transcript, and returns what write takes as its name.
 	plant func(l *Launch, text []byte) (string, error)
@@ -28,6 +33,8 @@ type sessions struct {
 	open func(Opening) []string
 	// composer is text that the screen has once the agent takes a prompt, and in none of its dialogs.
 	composer string
+	// loaded is text that it has once the session is resumed, if the composer comes sooner.
+	loaded string
 }
 
 // An Entry is what one line of a transcript is to its conversation.
@@ -91,6 +98,11 @@ func (a Agent) Without(before, prompt []byte) []byte {
 	return a.sessions.without(before, string(prompt))
 }
 
+// Insert returns a transcript with a prompt at an offset, which is the start of a line.
+func (a Agent) Insert(text []byte, offset int, words string) []byte {
+	return a.sessions.insert(text[:offset], text[offset:], words)
+}
+
 var errNoSession = errors.New("its first line is not a session's")
 
 // Resume gives the agent a new session that holds a transcript, and changes the
@@ -103,8 +115,28 @@ func (a Agent) Resume(l *Launch, text []byte) error {
 	return err
 }
 
-// Composer returns text that the screen has once the agent takes a prompt.
-func (a Agent) Composer() string { return a.sessions.composer }
+// Ready returns the texts that the screen shows before the agent can be given an opening.
+func (a Agent) Ready(opening Opening, resumed bool) []string {
+	return append(given(resumed && opening.Send && a.sessions.loaded != "", a.sessions.loaded), a.sessions.composer)
+}
+
+// An object is a part of a line.
+type object = map[string]any
+
+func lineOf(o object) []byte {
+	text, _ := json.Marshal(o) // it is made of strings and numbers
+	return append(text, '\n')
+}
+
+// lastValue returns the value at a path in the last line that has one.
+func lastValue(text []byte, path string) gjson.Result {
+	for _, line := range Backward(text) {
+		if value := gjson.GetBytes(line, path); value.Exists() {
+			return value
+		}
+	}
+	return gjson.Result{}
+}
 
 func isAlphanumeric(r rune) bool {
 	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'

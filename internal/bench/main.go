@@ -32,6 +32,8 @@ func dispatch(args []string) error {
 		switch args[0] {
 		case "agent":
 			return runAgent(args[1:])
+		case "claude":
+			return runStandIn(args[1:])
 		case "floor":
 			return runFloor(args[1:])
 		}

@@ -179,6 +179,11 @@ func (j *Job) chooseCommand() error {
 		j.command, _ = agent.ReadCommand(args)
 		j.Notes = append(j.Notes, fmt.Sprintf("another program started %s in that run, so it now starts with no options; give them as `-- %[1]s ...`", name))
 	}
+	for _, edit := range j.Run.Edits {
+		if edit.Model != "" && len(j.Command) == 0 {
+			j.Notes = append(j.Notes, fmt.Sprintf("the fork used the model %s without the agent knowing; to go on with it, give `-- %s --model NAME`", edit.Model, name))
+		}
+	}
 	j.Headless = j.command.Headless() || !j.Terminal
 	if _, err := exec.LookPath(args[0]); err != nil && !errors.Is(err, exec.ErrDot) && (filepath.IsAbs(args[0]) || !strings.Contains(args[0], "/")) {
 		return fmt.Errorf("cannot start %q: install it, or give the command that starts %s after --", args[0], name)

@@ -96,7 +96,7 @@ func (r *run) runInSession(spec supervisor.Spec) (int, error) {
 	if r.Rewind == nil || r.Rewind.Typed.Text == "" {
 		return r.control.run(spec)
 	}
-	paster, tap := session.NewPaster(r.agent, r.Rewind.Typed, r.control.typeKeys), spec.Tap
+	paster, tap := session.NewPaster(r.agent, r.Rewind.Typed, len(r.Rewind.Session) > 0, r.control.typeKeys), spec.Tap
 	spec.Tap = func(stream trace.Stream, data []byte) {
 		if tap(stream, data); stream == trace.Terminal {
 			paster.Output(data)

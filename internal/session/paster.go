@@ -2,6 +2,7 @@ package session
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -27,12 +28,12 @@ type Paster struct {
 }
 
 type step struct {
-	after []string // any of these on the screen
+	signs [][]string // one text of each has yet to be on the screen
 	keys  string
 }
 
 // NewPaster returns a paster that types with keys, and must be closed.
-func NewPaster(a agent.Agent, opening agent.Opening, keys func([]byte)) *Paster {
+func NewPaster(a agent.Agent, opening agent.Opening, resumed bool, keys func([]byte)) *Paster {
 	// An escape could end the paste, and the rest would be taken for keys.
 	text := strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
@@ -41,10 +42,13 @@ func NewPaster(a agent.Agent, opening agent.Opening, keys func([]byte)) *Paster 
 		return r
 	}, opening.Text)
 	p := &Paster{keys: keys, escapes: regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*\a?|.)`)}
-	p.steps = []step{{[]string{squeezed(a.Composer())}, "\x1b[200~" + text + "\x1b[201~"}}
+	p.steps = []step{{keys: "\x1b[200~" + text + "\x1b[201~"}}
+	for _, sign := range a.Ready(opening, resumed) {
+		p.steps[0].signs = append(p.steps[0].signs, []string{squeezed(sign)})
+	}
 	if opening.Send {
 		start := []rune(squeezed(text))
-		p.steps = append(p.steps, step{[]string{string(start[:min(len(start), 12)]), "[Pasted"}, "\r"})
+		p.steps = append(p.steps, step{[][]string{{string(start[:min(len(start), 12)]), "[Pasted"}}, "\r"})
 	}
 	return p
 }
@@ -59,10 +63,12 @@ func (p *Paster) Output(data []byte) {
 	}
 	p.screen = p.screen[max(0, len(p.screen)-kept):] + string(data)
 	shown := squeezed(p.escapes.ReplaceAllString(p.screen, ""))
-	for _, text := range p.steps[0].after {
-		if p.timer == nil && strings.Contains(shown, text) {
-			p.timer = time.AfterFunc(settling, p.advance)
-		}
+	next := &p.steps[0]
+	next.signs = slices.DeleteFunc(next.signs, func(texts []string) bool {
+		return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(shown, text) })
+	})
+	if len(next.signs) == 0 {
+		p.timer = time.AfterFunc(settling, p.advance)
 	}
 }
 

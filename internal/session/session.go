@@ -12,7 +12,9 @@ package session
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -28,6 +30,7 @@ var ErrNotKept = errors.New("the agent's session was not kept")
 type History struct {
 	agent       agent.Agent
 	started     time.Time
+	edits       []trace.Edit
 	transcripts []trace.Transcript
 }
 
@@ -39,7 +42,7 @@ type Cut struct {
 
 // Read returns a run's history, or [ErrNotKept].
 func Read(st *store.Store, run trace.Run) (*History, error) {
-	h := &History{agent: agent.ByName(run.Agent.Name), started: run.Started}
+	h := &History{agent: agent.ByName(run.Agent.Name), started: run.Started, edits: run.Edits}
 	if !h.agent.HasSessions() {
 		return nil, ErrNotKept
 	}
@@ -69,30 +72,62 @@ func (h *History) End() Cut {
 			}
 		}
 	}
-	return Cut{Text: h.unlessSilent(last.Text)}
+	return Cut{Text: h.withEdits(last, h.unlessSilent(last.Text), math.MaxInt)}
 }
 
 // At returns the session when main call n was made, without the prompt that the call may have been for.
 func (h *History) At(n int) (Cut, error) {
 	for _, t := range h.transcripts {
-		if i := slices.IndexFunc(t.Marks, func(mark trace.Mark) bool { return mark.Call == n }); i >= 0 {
-			end := h.endBefore(t.Text, offsetOf(t.Text, t.Marks[i].Lines), t.Marks[i].Arrived)
-			return h.withoutPrompt(t.Text[:end]), nil
+		if end, found := h.endAt(t, n); found {
+			cut := h.withoutPrompt(t.Text[:end])
+			return Cut{h.withEdits(t, cut.Text, n), cmp.Or(cut.Prompt, h.saidAt(n))}, nil
 		}
 	}
 	return Cut{}, ErrNotKept
 }
 
+func (h *History) endAt(t trace.Transcript, n int) (end int, found bool) {
+	i := slices.IndexFunc(t.Marks, func(mark trace.Mark) bool { return mark.Call == n })
+	if i < 0 {
+		return 0, false
+	}
+	return h.endBefore(t.Text, offsetOf(t.Text, t.Marks[i].Lines), t.Marks[i].Arrived), true
+}
+
+// withEdits adds to the start of a transcript the words that a fork put in before
+// call n. They were added on the way to the model, so the agent never had them.
+func (h *History) withEdits(t trace.Transcript, start []byte, n int) []byte {
+	size := len(start)
+	for _, edit := range slices.Backward(h.edits) {
+		if edit.Say == "" || edit.Call >= n {
+			continue
+		}
+		if end, found := h.endAt(t, edit.Call); found && 0 < end && end <= size {
+			start, size = h.agent.Insert(start, end, edit.Say), end
+		}
+	}
+	return start
+}
+
+// saidAt returns the words that a fork put in at call n.
+func (h *History) saidAt(n int) (words string) {
+	for _, edit := range h.edits {
+		if edit.Call == n {
+			words = cmp.Or(edit.Say, words)
+		}
+	}
+	return words
+}
+
 // endBefore returns where a text ends once it has only what came before a moment.
 // All before from is known to have.
 func (h *History) endBefore(text []byte, from int, moment time.Time) (end int) {
-	moment = moment.Truncate(time.Millisecond) // as the agents' times are
 	end, later := from, false
 	for line := range bytes.Lines(text[from:]) {
 		from += len(line)
 		e := h.agent.Entry(line)
 		if !e.Time.IsZero() {
-			later = e.Time.After(moment) || e.Kind == agent.Answer && e.Time.Equal(moment)
+			later = isLater(e, moment)
 		}
 		switch {
 		case !later || e.Kind == agent.Result: // a result belongs to its answer, however late it is stamped
@@ -102,6 +137,11 @@ func (h *History) endBefore(text []byte, from int, moment time.Time) (end int) {
 		}
 	}
 	return end
+}
+
+// isLater reports whether an entry came after a request. Agents count in milliseconds, and an answer may take less.
+func isLater(e agent.Entry, arrived time.Time) bool {
+	return e.Time.After(arrived) || e.Kind == agent.Answer && e.Time.Equal(arrived.Truncate(time.Millisecond))
 }
 
 func (h *History) withoutPrompt(text []byte) Cut {
@@ -140,38 +180,4 @@ func offsetOf(text []byte, lines int) (offset int) {
 		offset += size + 1
 	}
 	return offset
-}
-
-// A Prompt is something that the person said, and the main call that carried it.
-type Prompt struct {
-	Call int
-	Time time.Time
-	Text string
-}
-
-// Prompts returns the run's own prompts, in the order of their calls.
-func (h *History) Prompts() (prompts []Prompt) {
-	for _, t := range h.transcripts {
-		marks := slices.SortedFunc(slices.Values(t.Marks), func(a, b trace.Mark) int { return a.Call - b.Call })
-		var said agent.Entry // the last
-		for line := range bytes.Lines(t.Text) {
-			e := h.agent.Entry(line)
-			if e.Kind != agent.Prompt || e.Time.Before(h.started.Truncate(time.Millisecond)) || !e.Time.After(said.Time) {
-				continue // an earlier run's, or one that is written again
-			}
-			for said = e; len(marks) > 0 && marks[0].Arrived.Before(e.Time); {
-				marks = marks[1:]
-			}
-			if len(marks) == 0 {
-				break
-			}
-			// Of several that went together, a rewind gives back the last.
-			if last := len(prompts) - 1; last >= 0 && prompts[last].Call == marks[0].Call {
-				prompts = prompts[:last]
-			}
-			prompts = append(prompts, Prompt{marks[0].Call, e.Time, e.Text})
-		}
-	}
-	slices.SortFunc(prompts, func(a, b Prompt) int { return a.Call - b.Call })
-	return prompts
 }

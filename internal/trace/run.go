@@ -12,11 +12,11 @@ type Run struct {
 	ID      string
 	Name    string // empty unless a person gave one
 	Kind    RunKind
-	Parent  string // the id of the run that this one replays or forks
+	Parent  string // the id of the run that this one replays, forks, rewinds or resumes
 	Command []string
 	Title   string // the start of the first prompt
 
-	ForkedAt int    // the parent's call at which a fork goes live
+	ForkedAt int    // the parent's call at which a fork goes live, or that a rewind went back to; 0 for its end
 	Edits    []Edit // in the order of their calls; a replay or a fork inherits those that it passes
 
 	External bool // it came from a pack or a capture, or descends from a run that did
