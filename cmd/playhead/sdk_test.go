@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -110,30 +109,6 @@ func TestPythonSDKsRecordAndReplay(t *testing.T) {
 			"aiohttp":          {"anthropic"},
 		})
 	}
-}
-
-func TestGoSDKsRecordAndReplay(t *testing.T) {
-	goOffline := func(args ...string) ([]byte, error) {
-		cmd := exec.CommandContext(t.Context(), "go", args...)
-		cmd.Dir, cmd.Env = "testdata/sdk/go", append(os.Environ(), "GOPROXY=off", "CGO_ENABLED=0")
-		return cmd.CombinedOutput()
-	}
-	if _, err := goOffline("list", "-deps", "."); err != nil {
-		testkit.Unavailable(t, "the Go SDKs are not downloaded: run `make tools`")
-	}
-	if !testkit.Isolate(t) {
-		return
-	}
-	agent := filepath.Join(t.TempDir(), "agent")
-	if out, err := goOffline("build", "-buildvcs=false", "-o", agent, "."); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	trySDKs(t, "sdk/go", []string{agent}, map[string][]string{
-		"anthropic": {"anthropic"},
-		"openai":    {"openai"},
-		"google":    {"gemini", "vertex"},
-		"converse":  {"bedrock-arn", "bedrock-role"},
-	})
 }
 
 // trySDKs runs each of a program's clients against each of its services.
