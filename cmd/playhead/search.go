@@ -90,7 +90,7 @@ func printHits(hits []search.Hit) error {
 				out.WriteByte('\n')
 			}
 			heading := strings.TrimSpace(run.ID+"  "+run.Name) + "  " + run.Started.Format(time.DateOnly+" 15:04") + "  " + whatRan(run)
-			fmt.Fprintln(&out, termtext.Escape(heading))
+			fmt.Fprintln(&out, termtext.Escape(strings.ReplaceAll(heading, "\n", " ")))
 		}
 		fmt.Fprintf(&out, "  call %-4d %-11s  ", hit.Call, strings.ReplaceAll(hit.Field, "_", " "))
 		for piece, marked := range hit.Pieces() {

@@ -37,6 +37,7 @@ func claude() Agent {
 			`duration_ms(: |>)\d+`,
 			`to: '\w{17}'`,
 			`<task-id>\w+`,
+			`<total_tokens>\d+`,
 		},
 		injected:     []string{tagged("system-reminder"), tagged("task-notification")},
 		fields:       []string{"diagnostics"},

@@ -26,10 +26,10 @@ func codex() Agent {
 			tagged("environment_context"),
 			`Wall time:? [\d.]+ seconds`,
 			`Chunk ID: \w+`,
-			`"chunk_id":"\w+"`,
-			`"wall_time_seconds":[\d.e-]+`,
+			`"chunk_id":"\w+",?`,
+			`"wall_time_seconds":[\d.e-]+,?`,
 			`"duration_seconds":[\d.e-]+`,
-			`"session_id":\d+`,
+			`"session_id":\d+,?`,
 			`Process running with session ID \d+`,
 		},
 		injected: []string{
