@@ -6,5 +6,6 @@ func shareGroup() commandGroup {
 	return commandGroup{"Share it, and keep it as a test", []*cobra.Command{
 		newPackCommand(),
 		newUnpackCommand(),
+		newTestCommand(), newTestOneCommand(),
 	}}
 }

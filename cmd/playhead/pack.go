@@ -39,6 +39,7 @@ rules of playhead redact mask all of it.
 	asJSON := jsonFlag(cmd)
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `PATH`, as a zip if it ends in .zip")
 	cmd.Flags().StringVar((*string)(&options.Scope), "files", string(pack.Changed), "which files go along: `changed|all|none`")
+	cmd.Flags().BoolVar(&options.Session, "session", false, "add the agent's own session, so that the run can be rewound")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if output == "" {
 			return usageError(cmd, errors.New("say where the pack goes, with -o"))
@@ -77,6 +78,9 @@ func packRun(cmd *cobra.Command, ref, output string, options pack.Options, asJSO
 	}
 	for _, path := range report.Unnameable {
 		say("warning: %q is left out, since a pack cannot hold such a name", path)
+	}
+	if options.Session && !report.Session {
+		say("warning: run %s has no session of its agent's to add", run.ID)
 	}
 	say("packed %s into %s: %s, %s, %s", run.ID, output, view.Count(report.Calls, "call"), packedFiles(report), humanize.Bytes(uint64(report.Size)))
 	if sayRedaction(report.Redaction); asJSON {

@@ -72,6 +72,53 @@ func (p restoreProject) packText(dir string) string {
 	return fmt.Sprint(packFiles(p.t, filepath.Join(p.Dir, dir)))
 }
 
+func TestAPackReplaysInAnotherClone(t *testing.T) {
+	t.Parallel()
+	author := newNotesProject(t)
+	wantText(t, author.sh("playhead pack notes -o ../bug.zip").Stderr, "2 calls", "3 files (1 uncommitted at the start) on top of commit")
+	zip := filepath.Join(author.Dir, "../bug.zip")
+
+	p := author.clone("")
+	p.sh("echo later > notes/other.txt; git commit -qam later; rm agent.py")
+	wantText(t, p.MustRun("unpack", zip).Stderr, "imported", "python3 agent.py")
+	theirs, ours := shownRun(t, author.Project, "notes"), shownRun(t, p.Project, "notes")
+	wantEqual(t, "imported", ours.Imported, true)
+	ours.Imported, ours.Agent.Path = false, theirs.Agent.Path
+	wantEqual(t, "the run", jsonText(ours), jsonText(theirs))
+
+	replayed := p.MustRun("replay", "notes", "--yes", "--strict")
+	wantEqual(t, "the output, with the recording's region", replayed.Stdout, "re: Sum these up eu-west-3\n")
+	replay := listedRuns(t, p.Project)[0]
+	wantEqual(t, "the replay is imported and sandboxed", replay.Imported && replay.Sandboxed, true)
+
+	p.MustRun("restore", "notes", "--at", "0", "--to", "../start")
+	wantEqual(t, "the files at the start", fmt.Sprint(packFiles(t, filepath.Join(p.Dir, "../start"))), fmt.Sprint(map[string]string{
+		"agent.py": noteTaker, "notes/other.txt": "untouched\n", "notes/today.txt": "call ada@corp.example\n", "style.txt": "plainly\n",
+	}))
+	p.sh("test ! -e ../start/old")
+}
+
+func TestAPackSaysWhichCommitItNeeds(t *testing.T) {
+	t.Parallel()
+	author := newNotesProject(t)
+	author.sh("playhead pack notes -o ../changed; playhead pack notes -o ../all --files all; playhead pack notes -o ../none --files none")
+	fetch := "git fetch origin " + strings.TrimSpace(author.sh("git rev-parse HEAD").Stdout)
+	for scope, has := range map[string][2]bool{"changed": {true, false}, "all": {true, true}, "none": {false, false}} {
+		text := author.packText("../" + scope)
+		wantEqual(t, scope, [2]bool{strings.Contains(text, "out/summary.txt"), strings.Contains(text, "untouched")}, has)
+	}
+
+	p := newRestoreProject(t)
+	p.WriteFile("mine.txt", "mine")
+	wantText(t, p.MustRun("unpack", filepath.Join(author.Dir, "../changed")).Stderr, fetch)
+	wantRefusal(t, p.Run("replay", "notes", "--yes"), fetch, "--files current")
+	wantRefusal(t, p.Run("restore", "notes"), fetch)
+	wantEqual(t, "the checkout", p.ReadFile("mine.txt"), "mine")
+
+	wantText(t, p.MustRun("unpack", filepath.Join(author.Dir, "../all")).Stderr, "goes without its name")
+	p.MustRun("replay", "last", "--yes", "--strict")
+}
+
 func TestTheSameRunGivesTheSameBytes(t *testing.T) {
 	t.Parallel()
 	p := newNotesProject(t)

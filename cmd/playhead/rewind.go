@@ -65,6 +65,11 @@ as a child of RUN. It exits as the agent did.`,
 			if err := o.choosePoint(st); err != nil {
 				return err
 			}
+			if !o.KeepFiles {
+				if o.Run, err = withAllFiles(cmd.Context(), st, o.Run, "give --keep-files"); err != nil {
+					return err
+				}
+			}
 			job, err := rewind.Open(st, o.Request)
 			if err != nil {
 				return err

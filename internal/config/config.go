@@ -25,6 +25,7 @@ type Config struct {
 	Prices       []price.Override // the project's first
 	StallTimeout time.Duration
 	Sandbox      Sandbox
+	Ignore       Ignore
 	Redactions   []Redaction // with the whole paths of their gitleaks files
 
 	// Project is the part of the above that came from the project's file, which

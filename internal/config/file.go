@@ -28,6 +28,7 @@ type file struct {
 	Price   []priceEntry `toml:"price"`
 	Agent   []agentEntry `toml:"agent"`
 	Redact  []Redaction  `toml:"redact"`
+	Ignore  ignoreTable  `toml:"ignore"`
 	Sandbox sandboxTable `toml:"sandbox"`
 }
 
@@ -95,6 +96,9 @@ func (c *Config) add(text []byte, root string) (Part, error) {
 		if err := entry.Check(); err != nil {
 			return wrong("redact", i, err)
 		}
+	}
+	if key, err := c.Ignore.add(f.Ignore); err != nil {
+		return wrong("ignore."+key, 0, err)
 	}
 	sandbox, key, err := f.Sandbox.parse(root)
 	if err != nil {

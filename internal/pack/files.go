@@ -14,7 +14,8 @@ import (
 // kinds and reasons are the format's words for what an entry is, and why it was left out.
 func kinds() map[string]snapshot.Kind {
 	return map[string]snapshot.Kind{
-		"absent": snapshot.Absent, "folder": snapshot.Folder, "file": snapshot.File, "link": snapshot.Link, "left-out": snapshot.LeftOut,
+		"absent": snapshot.Absent, "folder": snapshot.Folder, "file": snapshot.File, "link": snapshot.Link,
+		"ignored": snapshot.Ignored, "left-out": snapshot.LeftOut,
 	}
 }
 
@@ -35,8 +36,11 @@ func wordFor[V comparable](words map[string]V, value V) string {
 
 // describe returns what a run says of its files. l may be nil.
 func (l *fileList) describe(commit string) trace.Files {
+	const missing = "its pack has no files"
 	if l == nil {
-		return trace.Files{Missing: "its pack has no files"}
+		return trace.Files{Missing: missing}
+	} else if l.Scope == None {
+		return trace.Files{Root: l.Root, Missing: missing}
 	}
 	packed := &trace.Packed{Partial: l.Scope == Changed && commit != "", Branch: l.Branch, Replaced: map[string]string{}}
 	for _, e := range l.Start {

@@ -71,8 +71,9 @@ type runFile struct {
 
 	Redactions []trace.Redaction `json:"redactions,omitempty"`
 
-	Output []ref     `json:"output,omitempty"`
-	Files  *fileList `json:"files,omitempty"`
+	Output   []ref     `json:"output,omitempty"`
+	Files    *fileList `json:"files,omitempty"`
+	Sessions []session `json:"sessions,omitempty"`
 }
 
 type agentInfo struct {
@@ -95,7 +96,7 @@ type fileList struct {
 	Scope  Scope       `json:"scope"`
 	Root   string      `json:"root"`
 	Branch string      `json:"branch,omitempty"`
-	Start  []fileEntry `json:"start"`
+	Start  []fileEntry `json:"start,omitempty"`
 	Steps  []fileStep  `json:"steps,omitempty"`
 	End    []fileEntry `json:"end,omitempty"`
 	LostAt int         `json:"lost_at,omitempty"` // the moment from which they are not known

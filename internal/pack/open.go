@@ -62,6 +62,9 @@ func (p *Pack) Scope() Scope {
 	return p.header.Files.Scope
 }
 
+// HasSession reports whether the pack has its agent's own session.
+func (p *Pack) HasSession() bool { return len(p.header.Sessions) > 0 }
+
 // Import stores the run under a name, or none, and returns it. If it fails, the store is as it was.
 func (p *Pack) Import(st *store.Store, name string) (trace.Run, error) {
 	run := p.Run()
@@ -125,11 +128,10 @@ func (p *Pack) pass(st *store.Store, w *store.Writer) error {
 	if err := r.readCalls(); err != nil {
 		return err
 	}
-	if err := r.readOutput(); err != nil {
-		return p.locate(err)
-	}
-	if err := r.readFiles(); err != nil {
-		return p.locate(err)
+	for _, read := range []func() error{r.readOutput, r.readFiles, r.readSessions} {
+		if err := read(); err != nil {
+			return p.locate(err)
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.files.sizes)) {
 		if !r.used[name] {

@@ -11,18 +11,33 @@ import (
 	"github.com/playhead/playhead/internal/trace"
 )
 
-// outputPart is about how much output goes into one blob, and into one transaction.
-const outputPart = 1 << 20
+// partSize is about how much of some lines goes into one blob, and into one transaction.
+const partSize = 1 << 20
+
+// lineParts cuts lines into blobs.
+type lineParts struct {
+	writer *writer
+	lines  []byte
+	refs   []ref
+}
+
+func (p *lineParts) add(line []byte) {
+	if p.lines = append(p.lines, line...); len(p.lines) >= partSize {
+		p.close()
+	}
+}
+
+func (p *lineParts) close() []ref {
+	if len(p.lines) > 0 {
+		p.refs, p.lines = append(p.refs, p.writer.put(p.lines, false)), p.lines[:0]
+	}
+	return p.refs
+}
 
 func (w *writer) writeOutput() error {
-	var lines []byte
 	var latest int64
-	flush := func() {
-		if len(lines) > 0 {
-			w.header.Output, lines = append(w.header.Output, w.put(lines, false)), lines[:0]
-		}
-	}
-	defer flush()
+	parts := lineParts{writer: w}
+	defer func() { w.header.Output = parts.close() }()
 	return w.redactor.Output(w.reader.Output, func(events []trace.Output) error {
 		for _, event := range events {
 			latest = max(latest, event.At.Microseconds())
@@ -34,9 +49,7 @@ func (w *writer) writeOutput() error {
 			if err != nil {
 				return err
 			}
-			if lines = append(lines, text...); len(lines) >= outputPart {
-				flush()
-			}
+			parts.add(text)
 		}
 		return nil
 	})
@@ -66,7 +79,7 @@ func (r *pass) readEvents(reference ref, text []byte, latest *int64) error {
 			return fmt.Errorf("%s/%s:%d: %w", blobsName, reference, number, err)
 		}
 		*latest, events = event.At.Microseconds(), append(events, event)
-		if size += len(line); size >= outputPart {
+		if size += len(line); size >= partSize {
 			if err := r.addOutput(events); err != nil {
 				return err
 			}

@@ -26,7 +26,7 @@ type fileReader struct {
 
 func (r *pass) readFiles() (err error) {
 	list := r.header.Files
-	if list == nil {
+	if list == nil || list.Scope == None {
 		return nil
 	}
 	f := &fileReader{pass: r, kinds: map[string]snapshot.Kind{}, widths: map[string]int{}}
@@ -37,7 +37,7 @@ func (r *pass) readFiles() (err error) {
 		defer f.album.Close()
 		defer r.writer.Snapshots().Abandon()
 	}
-	oneOf(&f.checker, "files.scope", list.Scope, Changed, All)
+	oneOf(&f.checker, "files.scope", list.Scope, Changed, All, None)
 	f.want(list.Branch == "" || isBranch(list.Branch), "files.branch", list.Branch, "a branch's name")
 	f.step("files.start", snapshot.Start, list.Start)
 	last := snapshot.Start
@@ -109,9 +109,18 @@ func (f *fileReader) commit(moment int, edits snapshot.Edits) (err error) {
 	if f.tree, err = f.album.Graft(w, f.tree, edits); err != nil {
 		return err
 	}
-	sum, err := f.album.Seal(w, snapshot.Snapshot{Files: f.tree})
-	if err != nil {
-		return err
+	now := snapshot.Snapshot{Files: f.tree}
+	if moment == snapshot.Start {
+		if now.Git, err = gitFolder(f.album, w, f.header.StartCommit, f.header.Files.Branch, nil); err != nil {
+			return err
+		}
 	}
-	return w.Commit(moment, sum)
+	sum, err := f.album.Seal(w, now)
+	if err == nil {
+		err = w.Commit(moment, sum)
+	}
+	if err == nil && now.Git != nil {
+		return f.commit(withoutGit, nil)
+	}
+	return err
 }

@@ -42,8 +42,12 @@ func Rebuild(ctx context.Context, st *store.Store, run trace.Run, dir string) (t
 			}
 			base.Files, err = l.checkOut(ctx, git, run.StartCommit)
 		}
+		var index []byte
 		if err == nil {
-			base.Git, err = l.gitFolder(ctx, git, run)
+			index, err = git.Index(ctx, run.StartCommit)
+		}
+		if err == nil {
+			base.Git, err = gitFolder(l.album, l.writer, run.StartCommit, run.Files.Packed.Branch, gitdir.Timeless(index, len(run.StartCommit)/2))
 		}
 		if err != nil {
 			err = fmt.Errorf("read commit %.12s: %w", run.StartCommit, err)
@@ -110,10 +114,8 @@ func (l *layer) shots(now snapshot.Snapshot, h *history) (shots []chunk.Shot, er
 		shots = append(shots, chunk.Shot{Moment: moment, Tree: &sum})
 	}
 	add(snapshot.Start, l.start)
-	// A pack does not say what became of git's files, and a replay must not put them back to the start.
-	now.Git = nil
-	if err == nil && h.lostAt != 1 {
-		add(1, nil)
+	if now.Git = nil; err == nil && h.lostAt != withoutGit {
+		add(withoutGit, nil)
 	}
 	for i := 0; i < len(h.steps) && err == nil; i++ {
 		edits := snapshot.Edits{}
@@ -161,21 +163,28 @@ func (l *layer) checkOut(ctx context.Context, git *baregit.Repo, commit string) 
 	return l.album.Graft(l.writer, nil, files)
 }
 
-// gitFolder stores git's files as they are with the run's first commit checked out, and nothing staged.
-func (l *layer) gitFolder(ctx context.Context, git *baregit.Repo, run trace.Run) (*snapshot.Entry, error) {
-	index, err := git.Index(ctx, run.StartCommit)
-	if err != nil {
-		return nil, err
-	}
-	texts := map[string]string{"own/HEAD": run.StartCommit + "\n", "own/index": string(gitdir.Timeless(index, len(run.StartCommit)/2))}
-	if branch := run.Files.Packed.Branch; isBranch(branch) {
-		texts["own/HEAD"], texts["common/refs/heads/"+branch] = "ref: refs/heads/"+branch+"\n", run.StartCommit+"\n"
+// withoutGit is the moment from which an unpacked run's snapshots lack git's files. A pack
+// does not say what became of those, and a replay must not put them back to the start.
+const withoutGit = snapshot.Start + 1
+
+// gitFolder stores git's files as they are with a commit checked out. It returns nil without git.
+func gitFolder(album *snapshot.Album, w *store.SnapshotWriter, commit, branch string, index []byte) (_ *snapshot.Entry, err error) {
+	texts := map[string]string{"own/HEAD": commit, "own/index": string(index)}
+	if isBranch(branch) {
+		texts["own/HEAD"], texts["common/refs/heads/"+branch] = "ref: refs/heads/"+branch, commit
+	} else if commit == "" {
+		return nil, nil
 	}
 	files := snapshot.Edits{"common/refs": {Kind: snapshot.Folder, Mode: 0o755}}
 	for path, text := range texts {
-		if files[path], err = snapshot.Leaf(l.writer, snapshot.File, 0o644, []byte(text)); err != nil {
+		if text == "" {
+			continue
+		} else if path != "own/index" {
+			text += "\n"
+		}
+		if files[path], err = snapshot.Leaf(w, snapshot.File, 0o644, []byte(text)); err != nil {
 			return nil, err
 		}
 	}
-	return l.album.Graft(l.writer, nil, files)
+	return album.Graft(w, nil, files)
 }

@@ -11,13 +11,14 @@ import (
 	"github.com/playhead/playhead/internal/gitdir"
 	"github.com/playhead/playhead/internal/provider"
 	"github.com/playhead/playhead/internal/redact"
+	"github.com/playhead/playhead/internal/sandbox"
 	"github.com/playhead/playhead/internal/trace"
 )
 
 // describe fills in all but what is counted or listed while the pack is written.
 func (f *runFile) describe(r trace.Run) {
 	*f = runFile{
-		CallCount: f.CallCount, Output: f.Output, Files: f.Files, Redactions: r.Redactions,
+		CallCount: f.CallCount, Output: f.Output, Files: f.Files, Sessions: f.Sessions, Redactions: r.Redactions,
 		Version: version, ID: r.ID, Name: r.Name, Kind: r.Kind, Title: r.Title, Command: []word{},
 		Agent: agentInfo{r.Agent.Name, r.Agent.Version}, Wiring: r.Wiring, Workspace: r.Workspace, Sandboxed: r.Sandboxed,
 		StartCommit: r.StartCommit, EndCommit: r.EndCommit, Status: r.Status, Started: r.Started.UTC(), Ended: r.Ended.UTC(),
@@ -26,6 +27,8 @@ func (f *runFile) describe(r trace.Run) {
 	}
 	if f.Files != nil {
 		f.Files.Root = r.Files.Root
+	} else if !canMount(r.Workspace) {
+		f.Workspace = "" // such as /tmp, where a run has no files
 	}
 	if path.IsAbs(r.Home) {
 		f.Home = path.Clean(r.Home)
@@ -59,7 +62,7 @@ func (f *runFile) check() error {
 	c := &checker{}
 	c.want(f.ID != "" && len(f.ID) <= 64 && isHex(f.ID), "id", f.ID, "a run's id, which is hexadecimal")
 	c.plain("name", f.Name)
-	oneOf(c, "kind", f.Kind, trace.Record, trace.Replay, trace.Fork, "rewind", trace.Import)
+	oneOf(c, "kind", f.Kind, trace.Record, trace.Replay, trace.Fork, trace.Rewind, trace.Import)
 	f.checkCommand(c)
 	c.plain("agent.name", f.Agent.Name)
 	c.plain("agent.version", f.Agent.Version)
@@ -106,15 +109,20 @@ func (f *runFile) checkCommand(c *checker) {
 
 func (f *runFile) checkPlaces(c *checker) {
 	c.absolute("workspace", f.Workspace)
+	c.want(f.Workspace == "" || canMount(f.Workspace), "workspace", f.Workspace, "safe to mount on")
 	c.absolute("home", f.Home)
 	c.want(f.StartCommit == "" || gitdir.IsID(f.StartCommit), "start_commit", f.StartCommit, "a commit's id")
 	c.want(f.EndCommit == "" || gitdir.IsID(f.EndCommit), "end_commit", f.EndCommit, "a commit's id")
 	if f.Files != nil {
 		root := f.Files.Root
 		c.absolute("files.root", root)
-		c.want(root != "" && strings.HasPrefix(f.Workspace+"/", root+"/"), "workspace", f.Workspace, "inside files.root")
+		c.want(canMount(root), "files.root", root, "safe to mount on")
+		c.want(strings.HasPrefix(f.Workspace+"/", root+"/"), "workspace", f.Workspace, "inside files.root")
 	}
 }
+
+// canMount holds on any machine. A replay also refuses its user's home and secret folders.
+func canMount(folder string) bool { return sandbox.CheckMountPoint(folder) == nil }
 
 // checkWiring lets through nothing that could put more than a placeholder or a
 // harmless value into an agent's environment.

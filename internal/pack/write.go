@@ -22,6 +22,7 @@ const GoldensFolder = "goldens"
 // Options say what goes into a pack.
 type Options struct {
 	Scope    Scope
+	Session  bool   // the agent's own session goes along
 	Checkout string // a folder of the repository that has the run's first commit
 	Rules    []config.Redaction
 	// Revise may give a call another request. It can be nil.
@@ -38,6 +39,7 @@ type Report struct {
 	Base        string   `json:"base_commit,omitempty"` // that a replay needs
 	Files       int      `json:"file_count"`
 	Uncommitted int      `json:"uncommitted_count"`
+	Session     bool     `json:"session"`
 	Unnameable  []string `json:"left_out,omitempty"` // files whose names a pack cannot hold
 
 	Redaction redact.Report `json:"redaction"`
@@ -93,6 +95,7 @@ func Write(ctx context.Context, st *store.Store, run trace.Run, path string, opt
 		return report, fmt.Errorf("run %s cannot be packed, since its pack would be refused: %w", run.ID, err)
 	}
 	report, report.Redaction = w.report, w.redactor.Report()
+	report.Session = written.HasSession()
 	report.Run, report.Path, report.Calls, report.Files = run.ID, path, w.header.CallCount, len(w.files)
 	if report.Scope, report.Size = written.Scope(), written.files.total; report.Scope == Changed {
 		report.Base = run.StartCommit
@@ -121,6 +124,9 @@ func (w *writer) write(ctx context.Context) (err error) {
 		return err
 	}
 	if err := w.writeFiles(ctx); err != nil {
+		return err
+	}
+	if err := w.writeSessions(); err != nil {
 		return err
 	}
 	w.header.describe(w.redactor.Run(w.run))

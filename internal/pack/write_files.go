@@ -64,7 +64,11 @@ func flatten(album *snapshot.Album, tree *snapshot.Entry) (snapshot.Edits, error
 }
 
 func (w *writer) writeFiles(ctx context.Context) (err error) {
-	if w.Scope == None {
+	if w.run.Files.Root == "" {
+		return nil
+	}
+	// Even without files a replay needs the path, which the answers name.
+	if w.header.Files = (&fileList{Scope: None}); w.Scope == None {
 		return nil
 	}
 	if w.album, err = snapshot.Open(w.store, w.run.ID); err != nil {
@@ -83,7 +87,7 @@ func (w *writer) writeFiles(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	list := &fileList{Scope: w.Scope, Branch: w.branch(h.start), Start: []fileEntry{}, LostAt: h.lostAt}
+	list := &fileList{Scope: w.Scope, Branch: w.branch(h.start), LostAt: h.lostAt}
 	folders := map[string]bool{}
 	for _, path := range withContext(paths, h.touched(), start, replaced) {
 		if entry, ok := w.fileEntry(path, start[path], folders); ok {
@@ -135,8 +139,8 @@ func (w *writer) addStep(list *fileList, step historyStep, folders map[string]bo
 
 // fileEntry stores a file's content, unless it cannot go along. It keeps folders up to date.
 func (w *writer) fileEntry(path string, e snapshot.Entry, folders map[string]bool) (entry fileEntry, ok bool) {
-	if e.Kind == snapshot.Ignored {
-		return entry, false
+	if !snapshot.IsPath(path) {
+		return entry, false // the name of a nested repository's .git
 	}
 	if !isPlain(path) || len(path) > longestName {
 		w.report.Unnameable = append(w.report.Unnameable, path)

@@ -231,7 +231,7 @@ func (j *Job) Spec(say string) runner.Spec {
 	if say == "" {
 		opening.Text, opening.Send = j.Prompt, false
 	}
-	spec := runner.Spec{Store: j.store, Dir: j.dir, Rewind: &runner.Rewind{Run: j.Run.ID, Session: j.session}}
+	spec := runner.Spec{Store: j.store, Dir: j.dir, Rewind: &runner.Rewind{Run: j.Run.ID, External: j.Run.External, Session: j.session}}
 	if j.At != End {
 		spec.Rewind.At = j.At
 	}

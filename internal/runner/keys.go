@@ -27,7 +27,7 @@ func (r *run) provideKeys() error {
 	}
 	for _, known := range provider.All() {
 		for _, name := range known.KeyVars {
-			if env[name] == "" && slices.Contains(wanted, name) || r.isOnlyReplay() && isKey(name, env[name]) {
+			if env[name] == "" && slices.Contains(wanted, name) || r.isOnlyReplay() && !r.KeepKeys && isKey(name, env[name]) {
 				env[name] = tape.Placeholder
 			}
 			if (own[name] != "" || env[name] != "") && !slices.Contains(r.record.Wiring.Keys, name) {

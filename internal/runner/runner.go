@@ -11,6 +11,7 @@ import (
 	"maps"
 	"net"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/playhead/playhead/internal/agent"
@@ -49,6 +50,7 @@ type Spec struct {
 
 	InPlace      bool // the replay runs on the checkout, and not on a scratch copy
 	CurrentFiles bool // it starts from today's files, and not from the recorded ones
+	KeepKeys     bool // it has placeholders only for the keys that are not set
 
 	Consent func(trace.Run) error    // asks whether an imported run's command may start
 	Borrow  func(reason string) bool // asks whether the checkout may be borrowed; nil for no
@@ -183,6 +185,7 @@ func (r *run) identify(ctx context.Context) (err error) {
 // rules returns what a replay overlooks in its requests.
 func (r *run) rules() match.Rules {
 	rules := agent.ByName(r.Recording.Agent.Name).Rules()
+	rules.Masks, rules.Fields = slices.Concat(rules.Masks, r.Config.Ignore.Text), slices.Concat(rules.Fields, r.Config.Ignore.Fields)
 	for _, run := range []*trace.Run{r.Recording, &r.record} {
 		rules.Folders = append(rules.Folders, match.Folder{Path: run.Workspace, Name: "<workspace>"}, match.Folder{Path: run.Home, Name: "~"})
 		if run.Files.Root != run.Workspace {

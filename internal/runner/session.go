@@ -17,10 +17,11 @@ import (
 
 // A Rewind is the point of an earlier run from which a run goes on.
 type Rewind struct {
-	Run     string
-	At      int           // 0 for its end
-	Session []byte        // the transcript up to there; empty to begin a new one
-	Typed   agent.Opening // what the command does not carry
+	Run      string
+	External bool          // as that run is
+	At       int           // 0 for its end
+	Session  []byte        // the transcript up to there; empty to begin a new one
+	Typed    agent.Opening // what the command does not carry
 }
 
 // resume gives the agent the session that it is to go on with. That of a replay
@@ -29,6 +30,7 @@ func (r *run) resume() error {
 	var text []byte
 	if r.Rewind != nil {
 		r.record.Kind, r.record.Parent, r.record.ForkedAt, text = trace.Rewind, r.Rewind.Run, r.Rewind.At, r.Rewind.Session
+		r.record.External = r.Rewind.External
 	} else if r.Recording != nil && r.agent.Name == r.Recording.Agent.Name && resumes(r.Command) {
 		history, err := session.Read(r.Store, *r.Recording)
 		if errors.Is(err, session.ErrNotKept) {

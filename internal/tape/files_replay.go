@@ -17,7 +17,7 @@ import (
 // keepInStep puts the files right for a call that the recording answers, and reports what differed.
 func (r *Recorder) keepInStep(call trace.Call) {
 	p := r.config.Playback
-	if call.Role != trace.Main || call.Matched == 0 {
+	if call.Role != trace.Main || call.Matched == 0 || p.forks() && p.fork.AtDifference {
 		return
 	}
 	differed, err := r.film.putRight(p.album, call.N, call.Matched, func() bool { return p.inStep(call.Matched) })

@@ -24,6 +24,9 @@ type Fork struct {
 	Strict bool // drift before that call stops the run, as a miss does
 	// Unsigned says that the agent may no longer sign its requests as it did in the recording.
 	Unsigned bool
+	// AtDifference, in place of At, has it go live at the first request that is not
+	// exact. Its files are then its own, and are never put right.
+	AtDifference bool
 }
 
 // errSigned is the reason for not editing a request.

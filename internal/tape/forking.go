@@ -37,6 +37,9 @@ func (r *Recorder) route(x *exchange) reply {
 		return nil
 	}
 	result, err := p.find(x)
+	if err == nil && p.goesLiveAtDifference(x, result) {
+		return nil
+	}
 	if err == nil && result.Match != trace.Miss && result.Call.N == f.At {
 		return r.goLive(x, result)
 	}
