@@ -20,7 +20,12 @@ func (s *Store) Import(run *trace.Run, fill func(*Writer) error) error {
 	if len(run.ID) != 2*idSize || !isID(run.ID) || s.holder(run.ID) != "" {
 		run.ID = newRunID()
 	}
-	w, err := s.begin(trace.Run{ID: run.ID, Kind: trace.Saved, Status: trace.Running, Started: run.Started, External: true})
+	hidden := trace.Run{ID: run.ID, Kind: trace.Saved, Status: trace.Running, Started: run.Started, External: true}
+	w, err := s.begin(hidden)
+	if err != nil && s.holder(run.ID) != "" { // another import has just taken the id
+		w, err = s.Begin(&hidden)
+		run.ID = hidden.ID
+	}
 	if err != nil {
 		return err
 	}

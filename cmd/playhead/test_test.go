@@ -138,7 +138,9 @@ func TestAGoldenGetsPlaceholdersOnlyForMissingKeys(t *testing.T) {
 	p.sh(`ANTHROPIC_API_KEY=a AWS_ACCESS_KEY_ID=b AWS_SECRET_ACCESS_KEY=c playhead record -- true; playhead pack last -o goldens/a.zip
 		playhead record -- true; playhead pack last -o ../keyless`)
 	p.Setenv("ANTHROPIC_API_KEY", "sk-made-up-and-my-own")
-	p.wantTest(0, `-- sh -ec 'test $ANTHROPIC_API_KEY = sk-made-up-and-my-own; test $AWS_ACCESS_KEY_ID; test $AWS_SECRET_ACCESS_KEY'`)
+	p.Setenv("AWS_ACCESS_KEY_ID", "made-up-and-my-own-too")
+	p.wantTest(0, `-- sh -ec 'test $ANTHROPIC_API_KEY = sk-made-up-and-my-own; test $AWS_ACCESS_KEY_ID = made-up-and-my-own-too
+		test $AWS_SECRET_ACCESS_KEY'`)
 	result := p.wantTest(1, `../keyless -- sh -c 'echo "my key is $ANTHROPIC_API_KEY"; exit 3'`, "exited with 3", "| my key is")
 	wantEqual(t, "the key is shown", strings.Contains(result.Stdout, "my-own"), false)
 }
@@ -157,7 +159,15 @@ func TestWhatCannotBeTestedFails(t *testing.T) {
 }
 
 func TestRealAgentsGoldenPassesElsewhere(t *testing.T) {
-	forEachRealAgent(t, func(t *testing.T, agent realAgent) {
+	run := forEachRealAgent
+	if !testkit.Full() {
+		run = func(t *testing.T, test func(*testing.T, realAgent)) {
+			if testkit.Need(t, "claude", "run `make tools`"); testkit.Isolate(t) {
+				test(t, realAgents()["claude"])
+			}
+		}
+	}
+	run(t, func(t *testing.T, agent realAgent) {
 		job := newGreetingJob(t, agent)
 		author := restoreProject{job.Project, t}
 		const git = "git -c user.name=T -c user.email=t@example.com"

@@ -131,7 +131,11 @@ func checkWiring(c *checker, w trace.Wiring) {
 		c.want(slices.Contains(provider.SettingVars(), name), "wiring.variables", name, "one of the variables that a pack may set")
 		c.want(provider.IsSettingValue(name, w.Variables[name]), "wiring.variables."+name, w.Variables[name], "a value that it can have")
 	}
-	for _, name := range slices.Concat(w.Keys, w.Proxied, w.Signed) {
+	for i, name := range w.Keys {
+		isKey := slices.ContainsFunc(provider.All(), func(p provider.Provider) bool { return slices.Contains(p.KeyVars, name) })
+		c.want(isKey, fmt.Sprintf("wiring.keys.%d", i), name, "the variable of a provider's key")
+	}
+	for _, name := range slices.Concat(w.Proxied, w.Signed) {
 		c.plain("wiring", name)
 	}
 	for i, host := range w.Declared {

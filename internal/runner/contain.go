@@ -95,7 +95,7 @@ func (r *run) named() (paths []string) {
 // recorded with them may not start without, so it gets placeholders.
 func (r *run) scrub(env environ.Env) (removed []string) {
 	keep := slices.Concat(r.agent.KeyVariables(&r.launch), r.Config.Sandbox.Env)
-	if r.Fork != nil && r.asOutside() {
+	if (r.Fork != nil || r.KeepKeys) && r.asOutside() {
 		keep = append(keep, r.Recording.Wiring.Keys...)
 	}
 	removed = sandbox.Scrub(env, keep)

@@ -119,6 +119,7 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 			return Result{}, fmt.Errorf("run %s: %w", r.Recording.ID, err)
 		}
 		defer r.playback.Close()
+		r.playback.Overlooks = r.Config.Ignore.HasFile
 	}
 	if r.launch.Scratch, err = os.MkdirTemp("", "playhead-run-"); err != nil {
 		return Result{}, err

@@ -26,7 +26,7 @@ func (r *Recorder) keepInStep(call trace.Call) {
 
 func (p *Playback) noteFiles(n int, changes []snapshot.Change, err error) {
 	var differed []string
-	for _, change := range p.beyondRedaction(changes) {
+	for _, change := range p.worthReporting(changes) {
 		if change.Matters() {
 			differed = append(differed, strconv.Quote(change.Path))
 		}
@@ -39,6 +39,10 @@ func (p *Playback) noteFiles(n int, changes []snapshot.Change, err error) {
 	if err != nil {
 		p.report.drift(fmt.Sprintf("at call %d the files could not be made those of the recording: %v", n, err))
 	}
+}
+
+func (p *Playback) worthReporting(changes []snapshot.Change) []snapshot.Change {
+	return slices.DeleteFunc(p.beyondRedaction(changes), func(c snapshot.Change) bool { return p.Overlooks != nil && p.Overlooks(c.Path) })
 }
 
 // putRight makes the files at call n those that the recording had at its own
@@ -107,7 +111,7 @@ func (p *Playback) otherChanges(start, end snapshot.Snapshot) (paths []string, e
 	if err != nil {
 		return nil, err
 	}
-	for _, d := range slices.DeleteFunc(p.beyondRedaction(differences), func(d snapshot.Change) bool { return !d.Matters() }) {
+	for _, d := range slices.DeleteFunc(p.worthReporting(differences), func(d snapshot.Change) bool { return !d.Matters() }) {
 		then, thenErr := p.editOf(recordedStart, d.Path, d.Before)
 		now, nowErr := p.editOf(start, d.Path, d.After)
 		if err := errors.Join(thenErr, nowErr); err != nil {

@@ -22,6 +22,9 @@ import (
 
 // A Playback answers from a recording. It is safe for concurrent use.
 type Playback struct {
+	// Overlooks says which files may differ from the recording's. Set it before the run starts, or leave it nil.
+	Overlooks func(path string) bool
+
 	recording trace.Run
 	calls     []trace.Call
 	reader    *store.Reader
