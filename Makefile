@@ -23,7 +23,7 @@ lint:
 
 # BENCHFLAGS=-h lists the options.
 bench:
-	go run ./internal/bench $(BENCHFLAGS)
+	PATH="$(CURDIR)/.tools/conda/bin:$$PATH" go run ./internal/bench $(BENCHFLAGS)
 
 # Records Claude Code against a scripted model, and photographs its page for the README.
 picture:

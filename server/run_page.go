@@ -21,7 +21,7 @@ type piece func(*http.Request, runpage.Run) (any, error)
 
 func (s *Server) runPageRoutes(r router) {
 	runs := &openRuns{store: s.store}
-	r.page("/runs/{run}", runs.serve(withAlbum(overview)))
+	r.page("/runs/{run}", runs.serve(withAlbum(s.overview)))
 	for path, read := range map[string]piece{
 		"timeline":              timeline,
 		"rows":                  rows,
@@ -66,8 +66,9 @@ func withAlbum(read func(*http.Request, runpage.Run, *snapshot.Album) (any, erro
 	}
 }
 
-func overview(_ *http.Request, run runpage.Run, album *snapshot.Album) (any, error) {
+func (s *Server) overview(_ *http.Request, run runpage.Run, album *snapshot.Album) (any, error) {
 	o, err := run.Overview(album)
+	o.Terminal = s.terminalOf(run.ID)
 	return ui.RunPage(o), err
 }
 

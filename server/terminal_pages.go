@@ -40,6 +40,16 @@ func (s *Server) runIfAny(id string) *trace.Run {
 	return &run
 }
 
+// terminalOf returns the id of the terminal in which a run began, if that is still open.
+func (s *Server) terminalOf(runID string) string {
+	for _, info := range s.terminals.List() {
+		if info.Run == runID {
+			return info.ID
+		}
+	}
+	return ""
+}
+
 func (s *Server) listTerminals(w http.ResponseWriter, _ *http.Request) error {
 	return writeJSON(w, s.terminals.List())
 }

@@ -120,6 +120,9 @@ func (b *browserTab) note(event any) {
 		return
 	}
 	text, _ := json.Marshal(event)
+	if strings.Contains(string(text), "task queue exceeded allotted deadline") {
+		return // xterm.js warns of a busy machine
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.complaints = append(b.complaints, string(text))

@@ -38,10 +38,11 @@ func (b *browserTab) chord(letter rune) {
 	}
 }
 
-// reloadSame reloads the page, and waits for the same rows as before.
+// reloadSame reloads the page, and waits for the same rows as before. Below its
+// last answer an agent shows hints that come and go, so those rows do not count.
 func (b *browserTab) reloadSame() {
 	b.t.Helper()
-	const rows = `[...document.querySelectorAll(".xterm-rows > div")].map(row => row.textContent.trimEnd()).join("\n")`
+	const rows = `[...document.querySelectorAll(".xterm-rows > div")].map(row => row.textContent.trimEnd()).join("\n").split("DONE")[0]`
 	before := b.eval(rows)
 	b.do(chromedp.Reload())
 	b.await(fmt.Sprintf("%s == %q", rows, before))
@@ -130,6 +131,17 @@ func TestBrowserTerminalFindsCopiesAndPastesSafely(t *testing.T) {
 	})(new DataTransfer())`)
 	tab.see(screenRows, "echo [201~whole")
 	tab.press(kb.Enter)
+	tab.await(`/^\[201~whole\s*ready>/m.test(document.querySelector(".xterm-rows").innerText)`)
+
+	// The page pauses a flood that it cannot draw in time, and resumes it.
+	tab.eval(`(send => WebSocket.prototype.send = function (message) {
+		window.paused ||= message == '{"paused":true}';
+		send.call(this, message);
+	})(WebSocket.prototype.send)`)
+	tab.enter(`yes "$(printf %070d 0)"`)
+	tab.await("window.paused")
+	tab.write("\x03")
+	tab.see(screenRows, "ready>")
 
 	// Two wide characters take four columns, so the x lands after them.
 	tab.enter(`clear; printf '世界\033[5Gx\n\033]8;;javascript:alert(1)\ascript\033]8;;\a\n\033]8;;https://a.invalid/real\ahidden\033]8;;\a\n'`)
@@ -195,5 +207,6 @@ func TestBrowserTerminalsSayWhichWaits(t *testing.T) {
 	tab.see(".ending", "exited 0")
 	tab.await(`!document.title.includes("waiting") && document.querySelector("#attention").hidden`)
 	tab.click(".made")
-	tab.await(`location.pathname.startsWith("/runs/")`)
+	tab.click("#live-terminal")
+	tab.see(screenRows, "heard yes")
 }

@@ -87,6 +87,6 @@ async function askForNotifications() {
 }
 
 function labelNotifications() {
-  const [button, label] = [document.getElementById("notify"), `Notifications: ${notifies() ? "on" : "off"}`];
+  const [button, label] = [document.getElementById("notify"), `Notify: ${notifies() ? "on" : "off"}`];
   if (button && button.textContent !== label) button.textContent = label;
 }
