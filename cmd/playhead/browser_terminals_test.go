@@ -141,7 +141,7 @@ func TestBrowserTerminalFindsCopiesAndPastesSafely(t *testing.T) {
 	tab.enter(`yes "$(printf %070d 0)"`)
 	tab.await("window.paused")
 	tab.write("\x03")
-	tab.see(screenRows, "ready>")
+	tab.await(`/00[\s^C0]*ready>/.test(document.querySelector(".xterm-rows").textContent)`)
 
 	// Two wide characters take four columns, so the x lands after them.
 	tab.enter(`clear; printf '世界\033[5Gx\n\033]8;;javascript:alert(1)\ascript\033]8;;\a\n\033]8;;https://a.invalid/real\ahidden\033]8;;\a\n'`)
