@@ -154,7 +154,10 @@ func TestTUIShowsAllOfAnImportedCommandBeforeItStartsIt(t *testing.T) {
 	c.press("y", "scroll to the end")
 	wantEqual(t, "runs", len(listedRuns(t, p)), 1)
 	c.press("G", `6\*7`, "--yes")
-	c.press("y", "ran 42", goBack)
+	c.press("y", "Type yes")
+	c.press("\r", "Nothing was started")
+	wantEqual(t, "runs", len(listedRuns(t, p)), 1)
+	c.press("yes\r", "ran 42", goBack)
 }
 
 func TestTUIStartsAProjectsAgentOnlyOnceItIsTrusted(t *testing.T) {

@@ -25,6 +25,7 @@ func opencode() Agent {
 			`Today's date: .*`,
 			`Workspace root folder: .*`,
 			`Is directory a git repo: \w+`,
+			"Use `[^`\n]*/opencode` for temporary work",
 			`ses_[0-9a-f]{12}\w{14}`,
 		},
 		listings: [][2]string{{tagged("available_skills"), tagged("skill")}},

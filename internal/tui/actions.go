@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/playhead/playhead/internal/action"
@@ -93,15 +94,39 @@ func (a *app) confirm(name string, run trace.Run, at int, fields action.Fields) 
 				a.tell("This run is imported: scroll to the end of this question first.")
 				return
 			}
-			a.screens = a.screens[:len(a.screens)-1]
-			if _, isForm := a.top().(*form); isForm {
-				a.back()
+			if slices.Contains(planned.Args, "--yes") && run.Imported {
+				a.wantYes(planned)
+			} else {
+				a.leaveQuestion(planned)
 			}
-			a.start(planned)
 		}},
 		{"n N", "no", "Do nothing", a.back},
 	}
 	a.push(question)
+}
+
+// wantYes has the word typed out, of which the key that led here was the first letter.
+func (a *app) wantYes(planned action.Action) {
+	answer := textField("Answer", "yes", "y")
+	a.push(&form{
+		name: "Type yes to start the imported command", about: action.Question(planned.Name, planned.Run, 0),
+		fields: []*field{answer}, verb: "answer", submit: func() {
+			if a.screens = a.screens[:len(a.screens)-1]; answer.value() == "yes" {
+				a.leaveQuestion(planned)
+			} else {
+				a.tell("Nothing was started: only yes does that.")
+			}
+		},
+	})
+}
+
+// leaveQuestion starts an action that has been agreed to.
+func (a *app) leaveQuestion(planned action.Action) {
+	a.screens = a.screens[:len(a.screens)-1]
+	if _, isForm := a.top().(*form); isForm {
+		a.back()
+	}
+	a.start(planned)
 }
 
 func commandLine(planned action.Action) string { return "$ playhead " + view.Command(planned.Args) }
