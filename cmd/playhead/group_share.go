@@ -6,6 +6,7 @@ func shareGroup() commandGroup {
 	return commandGroup{"Share it, and keep it as a test", []*cobra.Command{
 		newPackCommand(),
 		newUnpackCommand(),
+		newImportCommand(),
 		newTestCommand(), newTestOneCommand(),
 	}}
 }

@@ -84,6 +84,13 @@ type harEntry struct {
 	Cache    struct{}           `json:"cache"`
 	Timings  map[string]float64 `json:"timings"`
 	Comment  string             `json:"comment"`
+	Call     harCall            `json:"_playhead"`
+}
+
+// harCall is what an import could not tell from the rest of an entry.
+type harCall struct {
+	Provider string       `json:"provider"` // empty for a tool call
+	Ending   trace.Ending `json:"ending"`
 }
 
 type harMessage struct {
@@ -133,7 +140,7 @@ func entryOf(run trace.Run, call trace.Call, request chunk.Request, response chu
 	entry := harEntry{
 		Page: run.ID, Started: timestamp(run.Started.Add(call.Started)), Time: milliseconds(call.Duration),
 		Timings: map[string]float64{"send": 0, "wait": milliseconds(wait), "receive": milliseconds(call.Duration - wait)},
-		Comment: fmt.Sprintf("call %d", call.N),
+		Comment: fmt.Sprintf("call %d", call.N), Call: harCall{call.Provider, call.Ending},
 	}
 	if !call.Complete() {
 		entry.Comment += ", " + string(call.Ending)

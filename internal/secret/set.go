@@ -125,6 +125,13 @@ func spellings(text string) []string {
 	return slices.Compact(all)
 }
 
+// Len returns how many spellings of values each Mask looks for.
+func (s *Set) Len() int {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return len(s.values)
+}
+
 // In reports whether b holds a known value.
 func (s *Set) In(b []byte) bool {
 	s.mu.RLock()

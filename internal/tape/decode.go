@@ -37,11 +37,23 @@ func decode(body []byte, sent, stored http.Header) []byte {
 }
 
 func inflate(encoding string, body []byte) ([]byte, error) {
+	if encoding == "identity" {
+		return body, nil
+	}
+	var decoded bytes.Buffer
+	_, err := Inflate(&decoded, encoding, body, sidecar.MaxBody)
+	return decoded.Bytes(), err
+}
+
+// ErrBomb means that a body holds more than [Inflate] was to take out of it.
+var ErrBomb = errors.New("it unpacks to more than the limit")
+
+// Inflate writes what a body holds under one content encoding, and returns its
+// size. A body that is cut short gives what it has.
+func Inflate(to io.Writer, encoding string, body []byte, limit int64) (int64, error) {
 	var reader io.Reader
 	var err error
 	switch encoding {
-	case "identity":
-		return body, nil
 	case "gzip", "x-gzip":
 		reader, err = gzip.NewReader(bytes.NewReader(body))
 	case "deflate":
@@ -52,7 +64,7 @@ func inflate(encoding string, body []byte) ([]byte, error) {
 		reader = brotli.NewReader(bytes.NewReader(body))
 	case "zstd":
 		var decoder *zstd.Decoder
-		if decoder, err = zstd.NewReader(bytes.NewReader(body), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(sidecar.MaxBody)); err == nil {
+		if decoder, err = zstd.NewReader(bytes.NewReader(body), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(uint64(limit))); err == nil {
 			defer decoder.Close()
 		}
 		reader = decoder
@@ -60,14 +72,14 @@ func inflate(encoding string, body []byte) ([]byte, error) {
 		err = errors.ErrUnsupported
 	}
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	decoded, err := io.ReadAll(io.LimitReader(reader, sidecar.MaxBody+1))
+	size, err := io.Copy(to, io.LimitReader(reader, limit+1))
 	switch {
-	case len(decoded) > sidecar.MaxBody:
-		return nil, sidecar.ErrTooLarge
+	case size > limit:
+		return size, ErrBomb
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return decoded, nil
+		return size, nil
 	}
-	return decoded, err
+	return size, err
 }

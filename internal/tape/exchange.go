@@ -41,9 +41,9 @@ type exchange struct {
 	end              error // what Read returns once the body has ended
 }
 
-func (r *Recorder) newExchange(request *sidecar.Request) *exchange {
+func (r *Recorder) newExchange(request *sidecar.Request, arrived time.Time) *exchange {
 	secrets := r.config.Secrets
-	x := &exchange{recorder: r, request: request, arrived: time.Now(), awaitFiles: func() {}}
+	x := &exchange{recorder: r, request: request, arrived: arrived, awaitFiles: func() {}}
 	x.readRequest = sync.OnceFunc(x.splitRequest)
 	x.sender = agent.ByUserAgent(request.Header)
 	secrets.LearnURL(request.URL)
@@ -172,6 +172,11 @@ func (x *exchange) diedQuietly() bool {
 	if !x.response.Close || x.response.ContentLength >= 0 || x.response.TransferEncoding != nil {
 		return false
 	}
+	return x.stopsShort()
+}
+
+// stopsShort reports whether a model's answer has a beginning and no end.
+func (x *exchange) stopsShort() bool {
 	if x.readRequest(); x.read.Format == nil {
 		return false
 	}

@@ -83,7 +83,7 @@ func NewRecorder(config Config) *Recorder {
 
 // Answer implements sidecar.Source.
 func (r *Recorder) Answer(request *sidecar.Request) (*http.Response, error) {
-	x := r.newExchange(request)
+	x := r.newExchange(request, time.Now())
 	endpoint := provider.Identify(request.Method, request.Path)
 	switch {
 	case request.Form == sidecar.Handshake:
@@ -93,7 +93,7 @@ func (r *Recorder) Answer(request *sidecar.Request) (*http.Response, error) {
 			return r.forward(x, request) // the agent would go live with a placeholder
 		}
 		return r.passOn(x, answerLogin)
-	case endpoint.Format == nil && request.Provider != "" && r.isHousekeeping(x):
+	case endpoint.Format == nil && request.Provider != "" && isHousekeeping(request, x.sender, r.agent):
 		return r.passOn(x, func(*sidecar.Request) *http.Response {
 			return sidecar.Refuse(http.StatusNotFound, "an agent's housekeeping is not replayed")
 		})
@@ -127,12 +127,12 @@ func (r *Recorder) passOn(x *exchange, offline func(*sidecar.Request) *http.Resp
 	return r.forward(x, x.request)
 }
 
-func (r *Recorder) isHousekeeping(x *exchange) bool {
-	if x.sender.Name != "" {
-		return x.sender.IsHousekeeping(x.request, true)
+func isHousekeeping(request *sidecar.Request, sender, started agent.Agent) bool {
+	if sender.Name != "" {
+		return sender.IsHousekeeping(request, true)
 	}
 	// Claude Code checks its connection without saying who it is, whoever started it.
-	return x.request.Path == "/api/hello" || r.agent.IsHousekeeping(x.request, false)
+	return request.Path == "/api/hello" || started.IsHousekeeping(request, false)
 }
 
 func (r *Recorder) fetch(x *exchange) (*http.Response, error) {
