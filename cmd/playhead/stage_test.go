@@ -275,6 +275,21 @@ func TestAForkHasThePackagesThatItsRecordingInstalled(t *testing.T) {
 	wantEqual(t, "what the fork saw", b.outside("playhead fork job --at 2").Stdout, "offline\nmodule 1\n")
 }
 
+func TestAForksCommitsOutliveItsCopy(t *testing.T) {
+	b := newStagedProject(t)
+	b.recordJob(`ask first; git commit -qam replayed; ask second; git commit -q --allow-empty -m "${WORD:-recorded}"`)
+	log := b.outside("WORD=live playhead fork job --at 2; playhead restore last --branch kept >&2; git log --format=%s kept; git log -1 --format=%s").Stdout
+	wantEqual(t, "the new branch, and then the old", log, "live\nreplayed\nfirst\nrecorded\n")
+}
+
+func TestReplayNamesTheFlagWhereNoSandboxCanBeHad(t *testing.T) {
+	b := newStagedProject(t)
+	b.recordJob("echo started")
+	b.installBubblewrap(refusingBubblewrap)
+	wantRefusal(t, b.withoutUserNamespaces("playhead replay job"), "nothing was run", "--no-sandbox")
+	wantEqual(t, "the output", b.withoutUserNamespaces("playhead replay job --no-sandbox").Stdout, "started\n")
+}
+
 func TestReplayRemovesTheCopyThatAKilledOneLeft(t *testing.T) {
 	b := newStagedProject(t)
 	b.recordJob("true")

@@ -37,7 +37,7 @@ func (r Repo) ObjectFolders() (folders []string) {
 	if r.Common != "" {
 		add(filepath.Join(r.Common, "objects"))
 	}
-	for i := 0; i < len(folders); i++ {
+	for i := 0; i < len(folders); i++ { //nolint:intrange // the list grows
 		for line := range strings.Lines(smallfile.Read(filepath.Join(folders[i], "info", "alternates"))) {
 			add(from(folders[i], strings.TrimSpace(line)))
 		}
