@@ -246,7 +246,7 @@ func TestLiveActionsOpenATerminal(t *testing.T) {
 	viewer := d.view(d.start("POST /api/actions/replay", `{"run": "waits", "confirm": "yes"}`), 80, 24)
 	viewer.await(`agent \d+ waits`)
 	const deletion = `{"run": "waits", "confirm": "yes"}`
-	d.view(d.start("POST /api/actions/delete", deletion), 80, 24).await("replay") // why it cannot be deleted
+	d.view(d.start("POST /api/actions/delete", deletion), 80, 24).await("in use") // why it cannot be deleted
 
 	viewer.enter("hello")
 	viewer.await("read hello")

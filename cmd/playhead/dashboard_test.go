@@ -313,7 +313,7 @@ func TestDashboardRunsInTheBackgroundAndOnlyOnce(t *testing.T) {
 	}
 	starting.Wait()
 	second := project.MustRun("dashboard", "--no-open", "--port", "1")
-	if links = slices.Compact(append(links, second.Stdout)); len(links) != 1 || !strings.Contains(second.Stderr, "on another port") {
+	if links = slices.Compact(slices.Concat(links, []string{second.Stdout})); len(links) != 1 || !strings.Contains(second.Stderr, "on another port") {
 		t.Fatalf("the links are %q, and the last start said %v", links, second)
 	}
 	d := dashboardAt(t, links[0])

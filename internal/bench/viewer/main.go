@@ -88,12 +88,12 @@ func openPlayhead(ctx context.Context, link string) (*shell, error) {
 		return nil, err
 	}
 	options := &websocket.DialOptions{Subprotocols: []string{"playhead", token}}
-	socket, _, err := websocket.Dial(ctx, origin+"/api/terminals/"+started.Terminal+"?cols=120&rows=40", options)
+	socket, _, err := websocket.Dial(ctx, origin+"/api/terminals/"+started.Terminal+"?cols=120&rows=40", options) //nolint:bodyclose // the socket owns it
 	return &shell{socket: socket}, err
 }
 
 func openTTYD(ctx context.Context, origin string) (*shell, error) {
-	socket, _, err := websocket.Dial(ctx, origin+"/ws", &websocket.DialOptions{Subprotocols: []string{"tty"}})
+	socket, _, err := websocket.Dial(ctx, origin+"/ws", &websocket.DialOptions{Subprotocols: []string{"tty"}}) //nolint:bodyclose // the socket owns it
 	if err == nil {
 		err = socket.Write(ctx, websocket.MessageBinary, []byte(`{"AuthToken": "", "columns": 120, "rows": 40}`))
 	}
