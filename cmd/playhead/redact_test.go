@@ -70,7 +70,7 @@ func plantedJob() scripted.Script {
 	return scripted.Script{Steps: []scripted.Step{
 		{Command: "cat README.md"},
 		{Thinking: "It is " + plantedAddress, Text: "I will note " + plantedBoth, Command: "echo '" + plantedBoth + "' > said.txt; cp README.md copied.txt; touch $(cut -d' ' -f1 README.md)"},
-		{Command: "grep -c '" + plantedAddress + "' said.txt; cp README.md late.txt; cat said.txt"},
+		{Command: "cat copied.txt said.txt | uniq | wc -l; cp README.md late.txt; cat said.txt"},
 	}}
 }
 

@@ -53,8 +53,7 @@ func (r *Redactor) query(query string) string {
 // isUnreadable recognises a body that could not be decompressed when it was
 // recorded. Nobody knows what is in it, so under any rule it is left out.
 func (r *Redactor) isUnreadable(h http.Header, body []byte) bool {
-	masks := slices.ContainsFunc(r.patterns, func(p *pattern) bool { return !p.onlyWarns })
-	if encoding := h.Get("Content-Encoding"); !masks || len(body) == 0 || encoding == "" || encoding == "identity" {
+	if encoding := h.Get("Content-Encoding"); !r.masks() || len(body) == 0 || encoding == "" || encoding == "identity" {
 		return false
 	}
 	r.tally.leftOut = append(r.tally.leftOut, r.where)

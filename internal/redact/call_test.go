@@ -174,6 +174,7 @@ func FuzzJSONStaysJSON(f *testing.F) {
 		r.File(text, []byte(text))
 		r.answerOf("/v1/messages", text)
 		r.requestOf(text)
+		r.shown("\x1b[H"+text, text)
 		body := `{"messages":[{"content":` + quoted(text) + `}]}`
 		got := r.requestOf(body)
 		if !json.Valid([]byte(got)) || json.Valid([]byte(text)) && text[0] == '{' && !json.Valid([]byte(gjson.Get(got, "messages.0.content").Str)) {

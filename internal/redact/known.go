@@ -2,6 +2,7 @@ package redact
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -55,6 +56,15 @@ func (x *valueIndex) add(text string, p *pattern) {
 			break // its end is a domain, which is no secret
 		}
 	}
+}
+
+// isStartOfAnother recognises a value that was seen while it was still being typed.
+func (x *valueIndex) isStartOfAnother(text string) bool {
+	if len(text) < gramSize {
+		return false
+	}
+	key, _ := gramAt(text, 0)
+	return slices.ContainsFunc(x.grams[key], func(g gram) bool { return len(g.value.text) > len(text) && strings.HasPrefix(g.value.text, text) })
 }
 
 // scan returns the longest stretches of text that measure accepts as a value's.

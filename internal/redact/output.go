@@ -67,11 +67,22 @@ func (r *Redactor) window(events []trace.Output, ready int) {
 				limit = joined.Len()
 			}
 		}
-		hits := slices.DeleteFunc(r.inStream(stream, joined.String()), func(h hit) bool { return h.start() >= limit })
-		for n, edits := range share(r.edits(hits), ends) {
+		hits := r.inStream(stream, joined.String())
+		var all []edit
+		if stream == trace.Terminal && r.masks() && placesCursor(joined.String()) {
+			hits, all = r.withDrawing(hits, r.draw(joined.String(), events, limit))
+		}
+		all = append(all, r.edits(slices.DeleteFunc(hits, func(h hit) bool { return h.start() >= limit }))...)
+		slices.SortFunc(all, func(a, b edit) int { return a.start - b.start })
+		for n, edits := range share(all, ends) {
 			if event := &events[byStream[stream][n]]; len(edits) > 0 {
 				event.Data = []byte(splice(string(event.Data), edits))
 			}
+		}
+	}
+	for _, event := range events[:ready] {
+		if event.Stream == trace.Resize {
+			r.size = string(event.Data)
 		}
 	}
 }

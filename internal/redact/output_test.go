@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 	"testing"
@@ -60,6 +61,35 @@ func TestAKnownValueIsMaskedWhenItIsWrappedOrCutShort(t *testing.T) {
 	wantEqual(t, r.shown("│ "+key[:30]+side+key[30:]+" and "+address[:5]+side+address[5:]), "│ REDACTED_1_SECRET"+side+" and "+masked+side)
 	wantEqual(t, r.shown("> "+address[:16]+"\r\n…"+key[20:]+" at corp.example"), "> "+masked+"\r\n…REDACTED_1_SECRET at corp.example")
 	wantEqual(t, r.Run(trace.Run{Title: "mail " + address[:17] + "…"}).Title, "mail "+masked+"…")
+}
+
+func TestAValueThatIsDrawnCellByCellIsStarredOut(t *testing.T) {
+	t.Parallel()
+	stars := func(text string) string { return strings.Repeat("*", len(text)) }
+	for name, draw := range map[string]func(v string) []string{
+		"over cells that already have its letters": func(v string) []string {
+			return []string{"\x1b[3;1H世界 xxxxx" + v[5:6], "\x1b[3;6H" + v[:5] + "\x1b[3;12H" + v[6:] + "\x1b[2J"}
+		},
+		"as it is typed, beside a spinner": func(v string) (writes []string) {
+			for i := range len(v) {
+				writes = append(writes, fmt.Sprintf("\x1b[9;%dH%s\x1b[1;1Hbusy", i+3, v[i:i+1]))
+			}
+			return writes
+		},
+		"while the screen scrolls and wraps": func(v string) []string {
+			return []string{"\x1b[24;75H" + v[:9] + "\x1b7\x1b[1;1Hbusy", "\x1b8" + v[9:] + strings.Repeat("\r\n", 30)}
+		},
+	} {
+		r := withRules("email")
+		wantEqual(t, name+r.shown(draw(address)...), name+strings.Join(draw(stars(address)), ""))
+		wantEqual(t, r.Report().Lines()[0], "masked 1 value by email")
+	}
+
+	var redrawn, want []string
+	for i := range len(address) {
+		redrawn, want = append(redrawn, "\x1b[2K\x1b[G> "+address[:i]), append(want, "\x1b[2K\x1b[G> "+stars(address[:i]))
+	}
+	wantEqual(t, withRules("email").shown(append(redrawn, "\r> "+address)...), strings.Join(want, "")+"\r> "+masked)
 }
 
 func TestABlindTakesAValueAndAnyPlaceholderForTheSame(t *testing.T) {

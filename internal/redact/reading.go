@@ -183,6 +183,9 @@ func control(text string) (string, int, bool) {
 	if strings.HasPrefix(text, "\x1b(B") {
 		return "", len("\x1b(B"), true
 	}
+	if len(text) > 1 && strings.IndexByte("78M", text[1]) >= 0 {
+		return " ", len("\x1b7"), true
+	}
 	if !strings.HasPrefix(text, "\x1b[") {
 		return "", 0, false
 	}

@@ -34,6 +34,7 @@ type Redactor struct {
 	// masked without those too. masked are all, for finding parts of them.
 	told, masked valueIndex
 	elements     map[elementID]*element
+	size         string // the terminal's, at the start of the output in hand
 	unpacked     int    // bytes, from the archive in hand and those inside it
 	where        string // the piece in hand, for the report
 }
@@ -68,6 +69,11 @@ func (r *Redactor) adopt(rules []trace.Redaction) error {
 		clear(r.elements)
 	}
 	return nil
+}
+
+// masks reports whether there is any rule.
+func (r *Redactor) masks() bool {
+	return slices.ContainsFunc(r.patterns, func(p *pattern) bool { return !p.onlyWarns })
 }
 
 func sameRule(a, b trace.Redaction) bool {
