@@ -28,6 +28,7 @@ func codex() Agent {
 			`Chunk ID: \w+`,
 			`"chunk_id":"\w+",?`,
 			`"wall_time_seconds":[\d.e-]+,?`,
+			`"original_token_count":\d+,?`, `Original token count: \d+`, // the output's length, which a placeholder changes
 			`"duration_seconds":[\d.e-]+`,
 			`"session_id":\d+,?`,
 			`Process running with session ID \d+`,
