@@ -2,11 +2,13 @@
 //
 // [Protect] wraps a whole server. A page behind it runs only the scripts and
 // styles that carry its nonce, loads nothing from another origin, and cannot
-// be framed.
+// be framed. [ForFile] is the policy of a page that is one file.
 package csp
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
 	"net/http"
 	"strings"
 
@@ -34,17 +36,33 @@ func Protect(next http.Handler) http.Handler {
 }
 
 func policy(nonce string) string {
-	return strings.Join([]string{
-		"default-src 'none'",
-		"script-src 'nonce-" + nonce + "'", // a module hands its nonce to those it imports
-		"style-src 'nonce-" + nonce + "'",
+	return strict(
+		"script-src 'nonce-"+nonce+"'", // a module hands its nonce to those it imports
+		"style-src 'nonce-"+nonce+"'",
 		"img-src 'self' data:", // recorded images come inside their steps
 		"connect-src 'self'",
+		"frame-ancestors 'none'",
+	)
+}
+
+// ForFile returns the policy of a file that holds one script and one style sheet,
+// and may load nothing. The nonce is only for the styles that xterm.js makes as it runs.
+func ForFile(script, style, nonce string) string {
+	return strict("script-src "+hashOf(script), "style-src "+hashOf(style)+" 'nonce-"+nonce+"'", "img-src data:")
+}
+
+func hashOf(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+// strict returns a policy that forbids all but what is allowed.
+func strict(allowed ...string) string {
+	return strings.Join(append(append([]string{"default-src 'none'"}, allowed...),
 		"base-uri 'none'",
 		"form-action 'none'",
-		"frame-ancestors 'none'",
-		// A string becomes markup in one place only: static/js/api.js.
+		// A string becomes markup in one place only: static/js/markup.js.
 		"require-trusted-types-for 'script'",
 		"trusted-types fragment",
-	}, "; ")
+	), "; ")
 }

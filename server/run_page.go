@@ -27,6 +27,7 @@ func (s *Server) runPageRoutes(r router) {
 		"rows":                  rows,
 		"output":                output,
 		"candidates":            candidates,
+		"download":              s.download,
 		"changed":               withAlbum(changedSteps),
 		"files":                 withAlbum(runFiles),
 		"calls/{call}/files":    withAlbum(stepFiles),
@@ -69,6 +70,8 @@ func withAlbum(read func(*http.Request, runpage.Run, *snapshot.Album) (any, erro
 func (s *Server) overview(_ *http.Request, run runpage.Run, album *snapshot.Album) (any, error) {
 	o, err := run.Overview(album)
 	o.Terminal = s.terminalOf(run.ID)
+	rules, _ := s.redactions() // a download says what is wrong with them
+	o.Redacts = len(rules) > 0
 	return ui.RunPage(o), err
 }
 

@@ -1,8 +1,9 @@
 // Package static holds the files that the dashboard's pages load: style sheets
 // in css, plain ES modules in js, and a pinned xterm.js in vendor.
 //
-// [Handler] serves them as they are written. There is no build step; to check
-// the modules' types, run "tsc -p static".
+// [Handler] serves them as they are written. [Script] and [Styles] join some for
+// a page that is one file. There is no build step; to check the modules' types,
+// run "tsc -p static".
 package static
 
 import (

@@ -16,7 +16,7 @@ func TestBrowserReadsARun(t *testing.T) {
 	dashboard := startDashboard(t, recordStory(t).Project, "--no-open")
 	tab := openBrowser(t)
 	tab.open(dashboard, "/runs/story")
-	readStory(tab)
+	readStory(tab, "run")
 
 	// The address is a link to the step.
 	tab.await(`location.search == "?call=9"`)
@@ -44,7 +44,7 @@ func TestBrowserReadsARun(t *testing.T) {
 }
 
 // readStory goes through the run of recordStory by keyboard, from its first step to its last.
-func readStory(tab *browserTab) {
+func readStory(tab *browserTab, picture string) {
 	tab.t.Helper()
 	tab.seeStep(1)
 	tab.see("h1", "Mend <img")
@@ -71,7 +71,7 @@ func readStory(tab *browserTab) {
 	tab.see(playbackRows, "has edited")
 	tab.see("#chart", "Cost $0.00")
 	tab.seeOnlyOwnMarkup()
-	tab.audit("run")
+	tab.audit(picture)
 
 	tab.press("k")
 	tab.seeStep(1)
@@ -192,13 +192,21 @@ func recordLongRun(t *testing.T) *plot {
 	(&plotLine{plot: p}).say(textBlock("Again"), textBlock("Once more"))
 	p.inTerminal("record", "--", "./claude", `printf 'the heading\033[2000000000b\033[2;1Hthe second line\033[3;24r\033[3;1H'
 		curl -s -H @calls/1.head --data-binary @calls/1.json "$ANTHROPIC_BASE_URL/v1/messages?[1-119]" > /dev/null
-		seq 100000 190000; ask 1; echo 'the end'`)
+		seq 100000 220000; ask 1; echo 'the end'`)
 	return p
 }
 
 func TestBrowserMovesThroughALongRun(t *testing.T) {
-	tab := openBrowser(t)
-	tab.open(startDashboard(t, recordLongRun(t).Project, "--no-open"), "/runs/last?call=71")
+	p, tab := recordLongRun(t), openBrowser(t)
+	tab.open(startDashboard(t, p.Project, "--no-open"), "/runs/last?call=71")
+	moveThroughLongRun(tab)
+	p.MustRun("export", "html", "last", "-o", "long.html")
+	tab.do(chromedp.Navigate("file://" + p.Dir + "/long.html#?call=71"))
+	moveThroughLongRun(tab)
+}
+
+func moveThroughLongRun(tab *browserTab) {
+	tab.t.Helper()
 	tab.seeStep(71)
 	tab.press("G")
 	tab.seeStep(120)

@@ -11,11 +11,14 @@ import (
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/export"
 	"github.com/playhead/playhead/internal/redact"
+	"github.com/playhead/playhead/internal/runpage"
 	"github.com/playhead/playhead/internal/smallfile"
 )
 
 func exportFormat(name string, lineage bool) (export.Format, error) {
 	switch name {
+	case "html":
+		return runpage.WriteFile, nil
 	case "har":
 		return export.HAR(version()), nil
 	case "cast":

@@ -1,7 +1,8 @@
 // Package runpage reads what a run's page shows, and draws it with package ui.
 //
 // The page is a [Run.Overview] and many small pieces, which its script asks for as
-// the playhead moves. The dashboard serves them one at a time.
+// the playhead moves. The dashboard serves them one at a time, and [WriteFile]
+// puts them all into one file.
 package runpage
 
 import (

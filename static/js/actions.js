@@ -1,15 +1,12 @@
 // Actions: a button opens a dialog that asks, and the dialog's form starts one.
 
 import { Offline, Refusal, startAction } from "./api.js";
-import { one, targetOf } from "./dom.js";
+import { handleDialogs } from "./dialogs.js";
+import { one } from "./dom.js";
 import { navigate } from "./router.js";
 
 export function handleActions() {
-  document.addEventListener("click", (event) => {
-    const dialog = document.getElementById(targetOf(event, "[data-opens]")?.dataset.opens ?? "");
-    if (dialog instanceof HTMLDialogElement) dialog.showModal();
-    targetOf(event, "[data-closes]")?.closest("dialog")?.close();
-  });
+  handleDialogs();
 
   /** Forms that were sent, so that a double click starts one action. */
   const sent = new WeakSet();

@@ -1,5 +1,6 @@
 // Every request to the server goes through here, and carries the token.
 
+import { parseFragment } from "./markup.js";
 import { token } from "./token.js";
 
 /** The server answered, and said no. */
@@ -16,12 +17,6 @@ export class Refusal extends Error {
 
 /** The server did not answer. */
 export class Offline extends Error {}
-
-// The CSP allows this one policy, so only the server's own fragments ever
-// become markup. Browsers without Trusted Types take the plain string.
-const asIs = { createHTML: (/** @type {string} */ html) => html };
-/** @type {typeof asIs} */
-const fragmentPolicy = Reflect.get(window, "trustedTypes")?.createPolicy("fragment", asIs) ?? asIs;
 
 /**
  * @param {string} path
@@ -46,9 +41,7 @@ export async function request(path, options) {
  * @returns {Promise<DocumentFragment>}
  */
 export async function getFragment(path) {
-  const template = document.createElement("template");
-  template.innerHTML = fragmentPolicy.createHTML(await request(path));
-  return template.content;
+  return parseFragment(await request(path));
 }
 
 /**

@@ -9,6 +9,7 @@ const mostColumns = 1000;
 const mostRows = 500;
 const mostRepeats = 10_000;
 
+const noBytes = new Uint8Array(); // xterm.js takes an empty string for the end of its queue
 const cancelSequence = "\x18";
 
 /**
@@ -20,7 +21,7 @@ export async function openDeck(parent, source, signal) {
   const element = parent.appendChild(document.createElement("div"));
   const closed = new AbortController();
   closed.signal.addEventListener("abort", () => element.remove());
-  const options = { disableStdin: true, scrollback: 1000, lineHeight: 1.1 };
+  const options = { disableStdin: true, convertEol: true, scrollback: 1000, lineHeight: 1.1 };
   const terminal = await openScreen(element, AbortSignal.any([signal, closed.signal]), options);
   return terminal && new Deck(terminal, source, () => closed.abort());
 }
@@ -103,33 +104,30 @@ export class Deck {
 
   /** @param {import("./run-source.js").Reel["events"]} events */
   async #play(events) {
-    let bytes = "";
     for (const { at, stream, data } of events) {
       this.played = Math.max(this.played, at);
-      if (stream === "t") bytes += atob(data);
-      else if (stream === "o" || stream === "e") bytes += atob(data).replaceAll("\n", "\r\n");
-      else if (stream === "r") {
-        await this.#write(bytes);
-        bytes = "";
-        this.#resize(atob(data));
-      }
+      if (stream === "r") await this.#resize(new TextDecoder().decode(data));
+      else if ("toe".includes(stream)) this.terminal.write(data);
     }
-    await this.#write(bytes);
+    if (events.length > 0) await this.#write(noBytes);
   }
 
   /** @param {string} size such as "132x43" */
-  #resize(size) {
+  async #resize(size) {
     const [columns, rows] = size.split("x").map((part) => parseInt(part));
     if (!(columns > 0 && rows > 0)) return;
+    await this.#write(noBytes);
     this.sized = true;
+    this.terminal.options.convertEol = false;
     this.terminal.resize(Math.min(columns, mostColumns), Math.min(rows, mostRows));
   }
 
-  /** @param {string} bytes one in each character, as atob gives them */
-  async #write(bytes) {
-    if (!bytes) return;
-    const data = new Uint8Array(bytes.length);
-    for (let at = 0; at < bytes.length; at++) data[at] = bytes.charCodeAt(at);
-    await new Promise((resolve) => this.terminal.write(data, () => resolve(undefined)));
+  /**
+   * Resolves when the text, and all that was written before it, is on the screen.
+   * @param {string | Uint8Array} text
+   * @returns {Promise<void>}
+   */
+  #write(text) {
+    return new Promise((resolve) => this.terminal.write(text, resolve));
   }
 }

@@ -2,6 +2,7 @@
 
 import { all, one, targetOf } from "./dom.js";
 import { navigate } from "./router.js";
+import { download } from "./run-download.js";
 import { dashboardSource } from "./run-source.js";
 import { RunView } from "./run-view.js";
 
@@ -18,10 +19,11 @@ export default function runPage(page, signal) {
   const source = dashboardSource(run, signal);
   const view = new RunView(page, source, signal);
 
-  // This hears the click before actions.js does, which opens the dialog.
+  // This hears the click before dialogs.js does, which opens the dialog.
   page.addEventListener("click", async (event) => {
     const dialog = document.getElementById(targetOf(event, "[data-opens]")?.dataset.opens ?? "");
     if (dialog) prepare(dialog, view.call);
+    if (dialog?.id === "download-dialog") download(run);
     if (dialog?.id === "compare-dialog") one("#candidates", page).replaceChildren((await source.fragment("candidates")) ?? "");
   });
   one("#compare-form").addEventListener("submit", (event) => {

@@ -1,11 +1,13 @@
-// Where a run's page gets its pieces. Nothing else on the page makes a request.
+// Where a run's page gets its pieces. The panes make no request of their own,
+// so an exported file only has to give them another source.
 
 import { getFragment, request } from "./api.js";
+import { fromBase64 } from "./bytes.js";
 import { explain } from "./notices.js";
 
 /**
  * @typedef {object} Reel a stretch of output, as view.Reel
- * @property {{at: number, stream: string, data: string}[]} events
+ * @property {{at: number, stream: string, data: Uint8Array}[]} events
  * @property {number} next
  * @property {boolean} last
  * @property {boolean} skipped
@@ -41,7 +43,11 @@ export function dashboardSource(run, signal) {
     timeline: () => json("timeline"),
     changed: () => json("changed"),
     rows: (calls, groups) => fragment(`rows?calls=${calls}&groups=${groups}`),
-    output: (from, until) => json(`output?from=${from}&until=${Math.ceil(until)}`),
+    async output(from, until) {
+      const reel = await json(`output?from=${from}&until=${Math.ceil(until)}`);
+      for (const event of reel?.events ?? []) event.data = fromBase64(event.data);
+      return reel;
+    },
     fragment,
     linked: () => Number(new URLSearchParams(location.search).get("call")) || 0,
     link(n) {
