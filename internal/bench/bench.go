@@ -36,6 +36,7 @@ func parts() []part {
 		{"files", (*bench).measureFiles},
 		{"rewind", (*bench).measureRewind},
 		{"list", (*bench).measureRunList},
+		{"page", (*bench).measureRunPage},
 		{"terminals", (*bench).measureTerminals},
 	}
 }

@@ -34,6 +34,8 @@ func dispatch(args []string) error {
 			return runAgent(args[1:])
 		case "claude":
 			return runStandIn(args[1:])
+		case "worker":
+			return runWorker(args[len(args)-1])
 		case "floor":
 			return runFloor(args[1:])
 		}
