@@ -105,11 +105,9 @@ func runTests(cmd *cobra.Command, packs []string, o testOptions) error {
 	if err != nil {
 		return err
 	}
-	settings, err := config.Load(root)
-	if err != nil {
+	if o.Config, err = config.Load(root); err != nil {
 		return err
 	}
-	o.Rules = settings.Redactions
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	defer stop()
 	report := golden.Report{Results: []golden.Result{}}

@@ -64,7 +64,7 @@ func TestGoldensPassInAFreshCloneAndFailOnAChangedPrompt(t *testing.T) {
 func TestAcceptAdoptsDriftOffline(t *testing.T) {
 	t.Parallel()
 	p := newGoldenClone(t)
-	p.sh("sed -i.old 's/Be brief/Ask bob@corp.example/' agent.py")
+	p.sh("sed -i.old 's/Be brief/Ask bob@corp.example/; s/\"messages\": messages/&, \"user\": \"overlooked\"/' agent.py")
 	p.wantTest(1, "", "drifted", "--accept")
 	p.wantTest(0, "--lenient", "1 passed")
 	p.wantTest(0, "--accept", "accepted  goldens/notes")

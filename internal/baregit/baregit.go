@@ -43,7 +43,7 @@ func Borrow(ctx context.Context, lender gitdir.Repo) (*Repo, error) {
 		err = os.WriteFile(r.Path("shallow"), []byte(shallow), 0o600)
 	}
 	if err != nil {
-		return nil, errors.Join(err, r.Remove())
+		return nil, errors.Join(err, r.Close())
 	}
 	return r, nil
 }
@@ -51,8 +51,8 @@ func Borrow(ctx context.Context, lender gitdir.Repo) (*Repo, error) {
 // Path returns the path of a file in the repository.
 func (r *Repo) Path(name string) string { return filepath.Join(r.dir, name) }
 
-// Remove deletes the repository.
-func (r *Repo) Remove() error { return os.RemoveAll(r.dir) }
+// Close deletes the repository.
+func (r *Repo) Close() error { return os.RemoveAll(r.dir) }
 
 // Git runs git with nobody's settings, and returns what it printed.
 func (r *Repo) Git(ctx context.Context, args ...string) (string, error) {

@@ -33,7 +33,7 @@ type Options struct {
 	NoSandbox bool
 	Jobs      int
 	Timeout   time.Duration // for each start of an agent
-	Rules     []config.Redaction
+	Config    config.Config
 }
 
 // An Outcome is how a pack's test ended.

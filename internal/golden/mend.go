@@ -11,7 +11,9 @@ import (
 	"strings"
 
 	"github.com/playhead/playhead/internal/chunk"
+	"github.com/playhead/playhead/internal/match"
 	"github.com/playhead/playhead/internal/pack"
+	"github.com/playhead/playhead/internal/runner"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/view"
 	"github.com/playhead/playhead/store"
@@ -62,7 +64,7 @@ func (s *suite) tryOut(ctx context.Context, write rewrite) error {
 }
 
 func (s *suite) packing(t trial) pack.Options {
-	return pack.Options{Scope: t.pack.Scope(), Session: t.pack.HasSession(), Checkout: s.here, Rules: s.Rules}
+	return pack.Options{Scope: t.pack.Scope(), Session: t.pack.HasSession(), Checkout: s.here, Rules: s.Config.Redactions}
 }
 
 // adopt gives the calls that drifted the requests of the replay, and leaves all else as it is.
@@ -82,13 +84,16 @@ func (s *suite) adopt(t trial, replay trace.Run) (rewrite, error) {
 		defer reader.Close()
 		options, asRecorded := s.packing(t), recordedPaths(t.run, replay)
 		splitter := chunk.NewSplitter(func(clean []byte) []byte { return clean })
-		options.Revise = func(n int, request chunk.Request) (chunk.Request, error) {
-			if drifted[n] == 0 {
+		rules := runner.Rules(&t.run, &replay, s.Config.Ignore)
+		rules.Redactions = t.run.Redactions
+		adopter := match.NewAdopter(rules)
+		options.Revise = func(call trace.Call, request chunk.Request) (chunk.Request, error) {
+			if drifted[call.N] == 0 {
 				return request, nil
 			}
-			now, err := reader.Request(drifted[n])
+			now, err := reader.Request(drifted[call.N])
 			if err == nil {
-				request.Body = splitter.Split([]byte(asRecorded.Replace(string(now.Body.Bytes()))))
+				request.Body = adopter.Adopt(call, request.Body, splitter.Split([]byte(asRecorded.Replace(string(now.Body.Bytes())))))
 			}
 			return request, err
 		}
@@ -142,7 +147,7 @@ func (s *suite) recordAgain(ctx context.Context, t trial, result *Result) (rewri
 	}
 	live = slices.DeleteFunc(live, func(c trace.Call) bool { return c.Kind != trace.ModelCall || c.Role == trace.Side })
 	switch old := t.pack.Run(); {
-	case len(live) > 0 && !(live[len(live)-1].Succeeded() && live[len(live)-1].Complete()):
+	case len(live) > 0 && (!live[len(live)-1].Succeeded() || !live[len(live)-1].Complete()):
 		return nil, fmt.Errorf("the last call failed, with the status %d: --update needs a real key and the network", live[len(live)-1].Status)
 	case *fork.ExitCode != 0 && (old.ExitCode == nil || *old.ExitCode != *fork.ExitCode):
 		result.Output = s.lastOutput(fork)

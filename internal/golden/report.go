@@ -37,10 +37,8 @@ func (r *Report) Add(result Result) string {
 	if first, repeated := r.show(result.Error, result.Pack); result.Error != "" && repeated {
 		result.Error = "the same error as for " + first
 	}
-	for line := range strings.Lines(strings.Join(append(details, result.remarks()...), "\n")) {
-		text += "\n    " + strings.TrimSuffix(termtext.Escape(line), "\n")
-	}
-	return text
+	lines := slices.Concat([]string{text}, details, result.remarks())
+	return strings.ReplaceAll(termtext.Escape(strings.Join(lines, "\n")), "\n", "\n    ")
 }
 
 // remarks returns what there is to say besides the findings.

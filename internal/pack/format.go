@@ -29,6 +29,8 @@ const (
 	maxLineSize = 16 << 20
 	maxBlobSize = 256 << 20
 	maxPackSize = 4 << 30
+	// leastCounted is what a blob counts for at least, since to open one takes time too.
+	leastCounted = 2 << 10
 
 	maxBlobs  = 500_000
 	maxCalls  = 100_000

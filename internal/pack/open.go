@@ -153,7 +153,7 @@ func (r *pass) load(reference ref) ([]byte, error) {
 	if !listed {
 		return nil, fmt.Errorf("%s is missing", name)
 	}
-	if r.loaded += size; r.loaded > maxPackSize {
+	if r.loaded += max(size, leastCounted); r.loaded > maxPackSize {
 		return nil, fmt.Errorf("the pack unpacks to more than %d GiB, which is the limit", maxPackSize>>30)
 	}
 	blob, err := r.files.read(name)

@@ -32,7 +32,7 @@ func Rebuild(ctx context.Context, st *store.Store, run trace.Run, dir string) (t
 	} else if err != nil {
 		return run, err
 	}
-	defer git.Remove()
+	defer git.Close()
 	return relay(st, run, func(l *layer) (base snapshot.Snapshot, err error) {
 		if IsPartial(run) {
 			for path := range run.Files.Packed.Replaced {
@@ -149,10 +149,12 @@ func (l *layer) checkOut(ctx context.Context, git *baregit.Repo, commit string) 
 	}
 	err = git.Read(ctx, leaves, func(i int, content []byte) (err error) {
 		kind, mode := snapshot.File, fs.FileMode(0o644)
-		if leaves[i].Mode == baregit.Link {
+		switch leaves[i].Mode {
+		case baregit.Link:
 			kind, mode = snapshot.Link, 0
-		} else if leaves[i].Mode == baregit.Executable {
+		case baregit.Executable:
 			mode = 0o755
+		default:
 		}
 		files[paths[i]], err = snapshot.Leaf(l.writer, kind, mode, content)
 		return err

@@ -70,7 +70,7 @@ func (w *writer) uncommitted(ctx context.Context, start snapshot.Edits) (paths [
 	if err != nil {
 		return nil, nil, err
 	}
-	defer git.Remove()
+	defer git.Close()
 	committed, err := git.Tree(ctx, w.run.StartCommit)
 	if err != nil {
 		return nil, nil, err

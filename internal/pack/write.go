@@ -26,7 +26,7 @@ type Options struct {
 	Checkout string // a folder of the repository that has the run's first commit
 	Rules    []config.Redaction
 	// Revise may give a call another request. It can be nil.
-	Revise func(n int, recorded chunk.Request) (chunk.Request, error)
+	Revise func(call trace.Call, recorded chunk.Request) (chunk.Request, error)
 }
 
 // A Report says what a pack holds.
@@ -98,7 +98,7 @@ func Write(ctx context.Context, st *store.Store, run trace.Run, path string, opt
 	report.Session = written.HasSession()
 	report.Run, report.Path, report.Calls, report.Files = run.ID, path, w.header.CallCount, len(w.files)
 	if report.Scope, report.Size = written.Scope(), written.files.total; report.Scope == Changed {
-		report.Base = run.StartCommit
+		report.Base = w.header.StartCommit
 	}
 	return report, errors.Join(written.Close(), to.install())
 }
@@ -130,6 +130,9 @@ func (w *writer) write(ctx context.Context) (err error) {
 		return err
 	}
 	w.header.describe(w.redactor.Run(w.run))
+	if err := w.header.check(); err != nil { // before JSON hides what is not UTF-8
+		return fmt.Errorf("run %s cannot be packed: %w", w.run.ID, err)
+	}
 	text, err := encodeJSON(w.header, "  ")
 	return cmp.Or(w.err, err, os.WriteFile(filepath.Join(w.dir, runName), text, 0o666))
 }

@@ -40,7 +40,7 @@ func (w *writer) writeCalls() error {
 func (w *writer) callLine(call trace.Call) ([]byte, error) {
 	request, err := w.reader.Request(call.N)
 	if err == nil && w.Revise != nil {
-		request, err = w.Revise(call.N, request)
+		request, err = w.Revise(call, request)
 	}
 	if err != nil {
 		return nil, err

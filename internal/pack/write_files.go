@@ -79,6 +79,9 @@ func (w *writer) writeFiles(ctx context.Context) (err error) {
 	if h == nil {
 		return err
 	}
+	if h.start.Git == nil {
+		w.run.StartCommit = "" // it is of a repository around the workspace, such as one of dot files in home
+	}
 	start, err := flatten(w.album, h.start.Files)
 	if err != nil {
 		return err

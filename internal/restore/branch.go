@@ -128,7 +128,7 @@ func (j *Job) Rest(b *Branch) []string {
 }
 
 // Close removes what was made to check the commits.
-func (b *Branch) Close() error { return b.quarantine.Remove() }
+func (b *Branch) Close() error { return b.quarantine.Close() }
 
 func (b *Branch) ref() string { return "refs/heads/" + b.Name }
 

@@ -115,7 +115,7 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	r.chooseFiles()
 	var err error
 	if r.Recording != nil { // first, so that it is read while the sandbox is built
-		if r.playback, err = tape.NewPlayback(r.Store, *r.Recording, r.record, r.rules(), r.Fork); err != nil {
+		if r.playback, err = tape.NewPlayback(r.Store, *r.Recording, r.record, Rules(r.Recording, &r.record, r.Config.Ignore), r.Fork); err != nil {
 			return Result{}, fmt.Errorf("run %s: %w", r.Recording.ID, err)
 		}
 		defer r.playback.Close()
@@ -183,11 +183,11 @@ func (r *run) identify(ctx context.Context) (err error) {
 	return nil
 }
 
-// rules returns what a replay overlooks in its requests.
-func (r *run) rules() match.Rules {
-	rules := agent.ByName(r.Recording.Agent.Name).Rules()
-	rules.Masks, rules.Fields = slices.Concat(rules.Masks, r.Config.Ignore.Text), slices.Concat(rules.Fields, r.Config.Ignore.Fields)
-	for _, run := range []*trace.Run{r.Recording, &r.record} {
+// Rules returns what a replay overlooks in its requests.
+func Rules(recording, replay *trace.Run, ignore config.Ignore) match.Rules {
+	rules := agent.ByName(recording.Agent.Name).Rules()
+	rules.Masks, rules.Fields = slices.Concat(rules.Masks, ignore.Text), slices.Concat(rules.Fields, ignore.Fields)
+	for _, run := range []*trace.Run{recording, replay} {
 		rules.Folders = append(rules.Folders, match.Folder{Path: run.Workspace, Name: "<workspace>"}, match.Folder{Path: run.Home, Name: "~"})
 		if run.Files.Root != run.Workspace {
 			rules.Folders = append(rules.Folders, match.Folder{Path: run.Files.Root, Name: "<checkout>"})
