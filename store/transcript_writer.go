@@ -71,8 +71,8 @@ func (w *TranscriptWriter) write(change func(*sql.Tx) error) error {
 }
 
 func (w *TranscriptWriter) insertTail(tx *sql.Tx, t trace.Transcript) error {
-	_, err := tx.Exec(`INSERT INTO transcripts (run, session, marks, tail) VALUES (?, ?, ?, ?)`,
-		w.run, t.Session, encodeMarks(t.Marks), w.chunks.encoder.EncodeAll(t.Text, nil))
+	_, err := tx.Exec(`INSERT INTO transcripts (run, session, marks, size, tail) VALUES (?, ?, ?, ?, ?)`,
+		w.run, t.Session, encodeMarks(t.Marks), len(t.Text), w.chunks.encoder.EncodeAll(t.Text, nil))
 	return err
 }
 
@@ -87,8 +87,8 @@ func (w *TranscriptWriter) seal(tx *sql.Tx, tail *trace.Transcript) error {
 		return err
 	}
 	// The insert comes first, so that no number is used again: a sweep looks only at those above the last.
-	_, err = tx.Exec(`INSERT INTO transcripts (run, session, marks, chunk) VALUES (?1, ?2, ?3, ?4);
-		DELETE FROM transcripts WHERE run = ?1 AND session = ?2 AND chunk IS NULL`, w.run, tail.Session, encodeMarks(tail.Marks), id)
+	_, err = tx.Exec(`INSERT INTO transcripts (run, session, marks, size, chunk) VALUES (?1, ?2, ?3, ?4, ?5);
+		DELETE FROM transcripts WHERE run = ?1 AND session = ?2 AND chunk IS NULL`, w.run, tail.Session, encodeMarks(tail.Marks), size, id)
 	if tail.Text, tail.Marks = tail.Text[size:], nil; err != nil || len(tail.Text) == 0 || len(tail.Text) > pieceSize {
 		return err
 	}

@@ -9,6 +9,7 @@ package rewind
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -77,10 +78,11 @@ func Open(st *store.Store, request Request) (*Job, error) {
 	if err := Check(j.Run); err != nil {
 		return nil, err
 	}
-	for _, step := range []func() error{j.cut, j.chooseCommand, j.planFiles} {
-		if err := step(); err != nil {
-			return nil, errors.Join(err, j.Close())
-		}
+	cut := make(chan error)
+	go func() { cut <- j.cut() }() // a long session takes as long as all the files
+	err := cmp.Or(j.chooseCommand(), j.planFiles())
+	if err = cmp.Or(<-cut, err); err != nil {
+		return nil, errors.Join(err, j.Close())
 	}
 	return j, nil
 }

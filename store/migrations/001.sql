@@ -89,6 +89,7 @@ CREATE TABLE transcripts (
   run INTEGER NOT NULL REFERENCES runs (seq) ON DELETE CASCADE,
   session TEXT NOT NULL,
   marks BLOB NOT NULL,
+  size INTEGER NOT NULL,
   chunk INTEGER,
   tail BLOB
 ) STRICT;
