@@ -86,8 +86,8 @@ func (r listedRun) subject() string {
 }
 
 func kindWords(run trace.Run) string {
-	if run.Kind == trace.Fork && run.ForkedAt > 0 {
-		return "fork at " + strconv.Itoa(run.ForkedAt)
+	if run.ForkedAt > 0 {
+		return oneLine(string(run.Kind)) + " at " + strconv.Itoa(run.ForkedAt)
 	}
 	return oneLine(string(run.Kind))
 }

@@ -40,7 +40,7 @@ func introduceRun(run trace.Run) string {
 	case run.Kind == trace.Fork && run.Parent != "":
 		return text + fmt.Sprintf("  fork of %s at call %d", run.Parent, run.ForkedAt)
 	case run.Parent != "":
-		return text + fmt.Sprintf("  %s of %s", run.Kind, run.Parent)
+		return text + fmt.Sprintf("  %s %s", view.Descent(run), run.Parent)
 	}
 	return text + "  " + cmp.Or(termtext.Flatten(run.Title, 60), termtext.Flatten(view.Command(run.Command), 60))
 }

@@ -87,7 +87,7 @@ func printRuns(runs []trace.Run) error {
 	for _, run := range runs {
 		kind := string(run.Kind)
 		if run.Parent != "" {
-			kind += fmt.Sprintf(" of %.6s", run.Parent)
+			kind = fmt.Sprintf("%s %.6s", view.Descent(run), run.Parent)
 		}
 		rows = append(rows, []string{
 			run.ID, cmp.Or(run.Name, "-"), kind, run.Started.Format(time.DateOnly + " 15:04"), view.Outcome(run),

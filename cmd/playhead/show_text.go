@@ -25,7 +25,7 @@ func printRun(run trace.Run, detail view.Detail) error {
 		commits = cmp.Or(commits, "none") + " -> " + run.EndCommit
 	}
 	if err := printFacts([][]string{
-		{"run", run.ID}, {"name", run.Name}, {string(run.Kind) + " of", run.Parent}, {"prompt", run.Title},
+		{"run", run.ID}, {"name", run.Name}, {view.Descent(run), run.Parent}, {"prompt", run.Title},
 		{"command", view.Command(run.Command)}, {"agent", run.Agent.Name + " " + run.Agent.Version + " " + run.Agent.Path},
 		{"folder", run.Workspace}, {"commit", commits}, {"started", started}, {"outcome", view.Outcome(run)},
 		{"total", totals(run.Totals, tape.Tally{})}, {"not recorded", hostList(run.Hosts)}, {"problem", run.Problem},

@@ -26,6 +26,9 @@ type Step struct {
 	Thinking string // optional
 	Text     string // optional
 	Command  string
+	// Tool, if it is set, is called with Arguments in place of the shell.
+	Tool      string
+	Arguments map[string]any
 }
 
 // Greeting returns a job of four calls: read README.md, write "hello" to
@@ -111,6 +114,9 @@ func (s Script) answer(q question) answer {
 		step := s.Steps[q.step]
 		a.thinking, a.text = step.Thinking, step.Text
 		a.tool, a.arguments = shell, shellArguments(q.tools[shell], step.Command)
+		if step.Tool != "" {
+			a.tool, a.arguments = step.Tool, step.Arguments
+		}
 	default:
 		a.text = s.last() + " " + randomHex(4)
 	}

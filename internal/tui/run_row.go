@@ -85,17 +85,17 @@ func outcome(run trace.Run) line {
 
 func subject(run trace.Run) string { return cmp.Or(run.Title, view.Command(run.Command)) }
 
-// lineage is empty for a recording.
+// lineage is empty for a recording that resumed nothing.
 func lineage(run trace.Run) string {
 	switch {
-	case run.Kind == trace.Record:
+	case run.Kind == trace.Record && run.Parent == "":
 		return ""
 	case run.Parent == "":
 		return string(run.Kind)
 	case run.Kind == trace.Fork:
 		return fmt.Sprintf("fork of %.8s at %d", run.Parent, run.ForkedAt)
 	}
-	return fmt.Sprintf("%s of %.8s", run.Kind, run.Parent)
+	return fmt.Sprintf("%s %.8s", view.Descent(run), run.Parent)
 }
 
 // about tells a run from its neighbours.

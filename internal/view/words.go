@@ -88,6 +88,14 @@ func Command(args []string) string {
 	return strings.Join(words, " ")
 }
 
+// Descent returns the words that lead from a run to its parent.
+func Descent(run trace.Run) string {
+	if run.Kind == trace.Record {
+		return "resumed from"
+	}
+	return string(run.Kind) + " of"
+}
+
 // Outcome says in a word or two how a run went.
 func Outcome(run trace.Run) string {
 	switch {
