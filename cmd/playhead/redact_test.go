@@ -48,6 +48,8 @@ func TestASignatureGoesUpstreamIsPackedAndMatchesUnchanged(t *testing.T) {
 	wantEqual(t, "what went upstream", <-arrived, sent)
 
 	wantNothingPlanted(t, unpackRedacted(t, p, plantedRules+"[[redact]]\npattern = '/ACME-\\d/'\n"))
+	// An imported run needs the sandbox, where a puppet cannot be reached.
+	must(openDatabase(t, p).Exec("UPDATE runs SET details = json_remove(details, '$.external')"))(t)
 	replay := func() *puppet {
 		return startPuppet(t, p, "replay", "shared", "--strict", "--no-sandbox", "--", "sh", "-c", puppetScript)
 	}
