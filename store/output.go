@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"errors"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/playhead/playhead/internal/trace"
@@ -40,7 +41,16 @@ func (w *Writer) AddOutput(events []trace.Output) error {
 
 // Output calls visit with each piece of the agent's output, in order.
 func (r *Reader) Output(visit func(trace.Output) error) error {
-	for batch, err := range r.OutputAfter(0) {
+	return eachEvent(r.OutputAfter(0), visit)
+}
+
+// InputAndOutput is Output with what was typed and piped to the agent, which no other method gives.
+func (r *Reader) InputAndOutput(visit func(trace.Output) error) error {
+	return eachEvent(r.batches(`seq > ? ORDER BY seq`, 0), visit)
+}
+
+func eachEvent(batches iter.Seq2[OutputBatch, error], visit func(trace.Output) error) error {
+	for batch, err := range batches {
 		if err != nil {
 			return err
 		}
@@ -61,7 +71,7 @@ type OutputBatch struct {
 
 // OutputAfter yields the batches whose places are above the given one, in order.
 func (r *Reader) OutputAfter(place int64) iter.Seq2[OutputBatch, error] {
-	return r.batches(`seq > ? ORDER BY seq`, place)
+	return withoutInput(r.batches(`seq > ? ORDER BY seq`, place))
 }
 
 // OutputBackFrom yields the batches that began at or before a time, the latest
@@ -73,7 +83,18 @@ func (r *Reader) OutputBackFrom(at time.Duration) iter.Seq2[OutputBatch, error] 
 			yield(OutputBatch{}, err)
 			return
 		}
-		r.batches(`seq <= ? ORDER BY seq DESC`, place)(yield)
+		withoutInput(r.batches(`seq <= ? ORDER BY seq DESC`, place))(yield)
+	}
+}
+
+func withoutInput(batches iter.Seq2[OutputBatch, error]) iter.Seq2[OutputBatch, error] {
+	return func(yield func(OutputBatch, error) bool) {
+		for batch, err := range batches {
+			batch.Events = slices.DeleteFunc(batch.Events, func(e trace.Output) bool { return !e.Stream.IsShown() })
+			if (err != nil || len(batch.Events) > 0) && !yield(batch, err) {
+				return
+			}
+		}
 	}
 }
 

@@ -16,7 +16,7 @@ var layers = []string{
 	"internal/secret", "internal/provider", "internal/price", "internal/gitdir", "internal/baregit", "internal/project",
 	"internal/config", "internal/snapshot", "internal/redact", "internal/match", "internal/edit",
 	"internal/sidecar", "internal/agent", "internal/session", "internal/tape", "sdk", "internal/capture", "internal/tty", "pty", "internal/sandbox", "internal/supervisor",
-	"internal/trust", "internal/stage", "internal/runner",
+	"internal/typist", "internal/trust", "internal/stage", "internal/runner",
 	"internal/pack", "internal/importer",
 	"internal/view", "internal/export", "internal/diff", "internal/restore", "internal/rewind", "internal/search", "internal/action", "internal/terminal", "internal/tui",
 	"internal/golden",

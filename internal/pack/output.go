@@ -38,7 +38,7 @@ func (w *writer) writeOutput() error {
 	var latest int64
 	parts := lineParts{writer: w}
 	defer func() { w.header.Output = parts.close() }()
-	return w.redactor.Output(w.reader.Output, func(events []trace.Output) error {
+	return w.redactor.Output(w.reader.InputAndOutput, func(events []trace.Output) error {
 		for _, event := range events {
 			latest = max(latest, event.At.Microseconds())
 			line := outputLine{At: latest, Stream: string(rune(event.Stream)), Bytes: event.Data}

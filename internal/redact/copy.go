@@ -70,7 +70,7 @@ func (c *Copied) add(r *Redactor, st *store.Store, run trace.Run) error {
 	if err := r.copyFiles(st, run.ID, w); err != nil {
 		return err
 	}
-	if err := r.eachOutput(st, run.ID, func(events []trace.Output) error { return addShown(w, events) }); err != nil {
+	if err := r.eachOutput(st, run.ID, (*store.Reader).Output, func(events []trace.Output) error { return addShown(w, events) }); err != nil {
 		return err
 	}
 	masked := r.Run(run)
@@ -87,7 +87,6 @@ func (c *Copied) add(r *Redactor, st *store.Store, run trace.Run) error {
 // addShown stores output in batches of the size that a recording has.
 func addShown(w *store.Writer, events []trace.Output) error {
 	const batchSize = 128 << 10
-	events = slices.DeleteFunc(events, func(e trace.Output) bool { return !isShown(e.Stream) })
 	for len(events) > 0 {
 		count := 0
 		for size := 0; count < len(events) && size < batchSize; count++ {
@@ -124,13 +123,13 @@ func (r *Redactor) eachCall(st *store.Store, runID string, visit func(trace.Call
 	return nil
 }
 
-func (r *Redactor) eachOutput(st *store.Store, runID string, emit func([]trace.Output) error) error {
+func (r *Redactor) eachOutput(st *store.Store, runID string, read func(*store.Reader, func(trace.Output) error) error, emit func([]trace.Output) error) error {
 	reader, err := st.Read(runID)
 	if err != nil {
 		return err
 	}
 	defer reader.Close()
-	return r.Output(reader.Output, emit)
+	return r.Output(func(visit func(trace.Output) error) error { return read(reader, visit) }, emit)
 }
 
 func (r *Redactor) copyFiles(st *store.Store, runID string, w *store.Writer) error {

@@ -53,7 +53,7 @@ func (r *Redactor) Output(events func(visit func(trace.Output) error) error, emi
 func (r *Redactor) window(events []trace.Output, ready int) {
 	byStream := map[trace.Stream][]int{}
 	for i, event := range events {
-		if event.Stream != trace.Resize {
+		if event.Stream.IsText() {
 			byStream[event.Stream] = append(byStream[event.Stream], i)
 		}
 	}
@@ -88,16 +88,11 @@ func (r *Redactor) window(events []trace.Output, ready int) {
 }
 
 func (r *Redactor) inStream(stream trace.Stream, text string) []hit {
-	if !isShown(stream) {
+	if !stream.IsShown() {
 		// A replay feeds it to the agent, whose requests must come out as they were masked.
 		r.where = "the input"
 		return r.inValue(text, place{})
 	}
 	r.where = "the output"
 	return r.inDisplay(text)
-}
-
-// isShown tells what the agent wrote from what it was given, such as keystrokes.
-func isShown(stream trace.Stream) bool {
-	return stream == trace.Terminal || stream == trace.Stdout || stream == trace.Stderr || stream == trace.Resize
 }

@@ -98,7 +98,7 @@ func (r *Redactor) Study(st *store.Store, run trace.Run) error {
 	}
 	err := student.eachCall(st, run.ID, func(trace.Call, chunk.Request, chunk.Response) error { return nil })
 	if err == nil {
-		err = student.eachOutput(st, run.ID, func([]trace.Output) error { return nil })
+		err = student.eachOutput(st, run.ID, (*store.Reader).InputAndOutput, func([]trace.Output) error { return nil })
 	}
 	student.Run(run)
 	for _, v := range student.told.values {

@@ -27,6 +27,7 @@ import (
 	"github.com/playhead/playhead/internal/supervisor"
 	"github.com/playhead/playhead/internal/tape"
 	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/internal/typist"
 	"github.com/playhead/playhead/store"
 )
 
@@ -224,7 +225,7 @@ func (r *run) execute(road sidecar.Config) (Result, error) {
 	proxy := sidecar.Serve(r.listener, road)
 	exitCode, err := r.runInSession(supervisor.Spec{
 		Path: r.path, Args: r.launch.Args, Env: r.launch.Env.Pairs(), Dir: r.workDir, Sandbox: r.box,
-		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Tap: recorder.Output,
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Tap: recorder.Output, Listen: typist.Transcribe(recorder.Input),
 	})
 	proxy.Close()
 	stopKeeping()

@@ -27,6 +27,9 @@ func (st *Stream) Next(piece []byte) []byte {
 	return st.set.Mask(piece[:cut])
 }
 
+// Held returns how many bytes are held back.
+func (st *Stream) Held() int { return len(st.held) }
+
 // Rest returns what was held back, once the stream has ended.
 func (st *Stream) Rest() []byte {
 	rest := st.held

@@ -28,7 +28,7 @@ type console struct {
 	isStdin   bool // the terminal is the agent's standard input
 	exclusive bool // and its standard output
 	link      *link
-	record    func(trace.Stream, []byte)
+	streams   *streams
 	screen    *screen
 
 	master, probe *os.File // the two ends of the agent's terminal
@@ -44,9 +44,10 @@ type console struct {
 	sizeMatters  bool // the agent has a stream on the terminal, or has written to it
 }
 
-func newConsole(user userTerminal, onTerminal [3]bool, link *link, record func(trace.Stream, []byte)) (*console, error) {
+func newConsole(user userTerminal, s *streams) (*console, error) {
+	onTerminal, link := s.onTerminal, s.link
 	c := &console{
-		user: user, link: link, record: record,
+		user: user, link: link, streams: s,
 		isStdin:     onTerminal[0],
 		exclusive:   onTerminal[0] && onTerminal[1],
 		sizeMatters: onTerminal != [3]bool{},
@@ -54,7 +55,7 @@ func newConsole(user userTerminal, onTerminal [3]bool, link *link, record func(t
 	}
 	var err error
 	if c.setup.Mode, err = getMode(user.out); err == nil {
-		c.setup.Size, err = user.size()
+		c.setup.Size, err = c.wantedSize()
 	}
 	if err == nil {
 		c.keyboard, err = newKeyboard(c)
@@ -71,8 +72,8 @@ func newConsole(user userTerminal, onTerminal [3]bool, link *link, record func(t
 }
 
 func (c *console) connect(master, probe *os.File) {
-	c.master, c.probe = master, probe
 	c.mu.Lock()
+	c.master, c.probe = master, probe
 	if c.sizeMatters {
 		c.recordSize()
 	}
@@ -92,7 +93,7 @@ func (c *console) show(data []byte) error {
 		c.follow() // echo must be off before "Password:" appears
 	}
 	c.mu.Unlock()
-	c.record(trace.Terminal, data)
+	c.streams.record(trace.Terminal, data)
 	return c.screen.show(data)
 }
 
@@ -143,8 +144,45 @@ func (c *console) release() {
 	c.held = nil
 }
 
-func (c *console) copySize() {
+// wantedSize is the user's, or a driver's. That keeps any more rows that the
+// user has, since their terminal may report the cursor to be in one of them.
+func (c *console) wantedSize() (unix.Winsize, error) {
 	size, err := c.user.size()
+	if cols, rows := c.drivenSize(); cols > 0 {
+		if c.streams.standIn == nil {
+			rows = max(rows, int(size.Row))
+		}
+		return unix.Winsize{Col: uint16(cols), Row: uint16(rows)}, err
+	}
+	return size, err
+}
+
+func (c *console) drivenSize() (cols, rows int) {
+	if c == nil || c.streams.driver == nil {
+		return 0, 0
+	}
+	return c.streams.driver.Size()
+}
+
+// isDriven reports whether the keys are not the user's.
+func (c *console) isDriven() bool {
+	cols, _ := c.drivenSize()
+	return cols > 0
+}
+
+// keyMode says how the agent's terminal treats keys just now.
+func (c *console) keyMode() trace.KeyMode {
+	switch mode, err := getMode(c.master); {
+	case err != nil || mode.Lflag&(unix.ICANON|unix.ECHO) == unix.ICANON:
+		return trace.Hidden
+	case mode.Lflag&unix.ICANON != 0:
+		return trace.ByLine
+	}
+	return trace.ByKey
+}
+
+func (c *console) copySize() {
+	size, err := c.wantedSize()
 	if err != nil || size == c.size {
 		return
 	}
@@ -157,7 +195,7 @@ func (c *console) copySize() {
 
 func (c *console) recordSize() {
 	if c.size.Col > 0 && c.size.Row > 0 {
-		c.record(trace.Resize, fmt.Appendf(nil, "%dx%d", c.size.Col, c.size.Row))
+		c.streams.record(trace.Resize, fmt.Appendf(nil, "%dx%d", c.size.Col, c.size.Row))
 	}
 }
 
@@ -170,7 +208,13 @@ func (c *console) locked(do func()) {
 	}
 }
 
-func (c *console) resize() { c.locked(func() { c.follow() }) }
+func (c *console) resize() {
+	c.locked(func() {
+		if c.master != nil {
+			c.follow()
+		}
+	})
+}
 
 // isJob reports whether the terminal's job control applies to us.
 func (c *console) isJob() bool { return c != nil && c.user.controlling }

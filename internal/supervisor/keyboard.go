@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/tty"
 )
 
@@ -28,6 +29,7 @@ type keyboard struct {
 
 	buffer   []byte
 	pending  []byte // read, and not yet passed on
+	injected []byte // likewise, from Process.Type
 	midLine  bool   // the last line that was read had no end
 	sentTTIN bool   // since we were last in the foreground
 }
@@ -64,25 +66,40 @@ func (k *keyboard) run() {
 		c.mu.Lock()
 		mode, err := getMode(c.user.out)
 		if c.closed || err != nil {
+			hungUp := !c.closed
 			c.mu.Unlock()
+			if hungUp {
+				c.streams.noteSignal(syscall.SIGHUP)
+			}
 			// If the user's terminal has hung up, so does the agent's.
 			_ = c.master.Close()
 			return
 		}
 		c.follow()
 		listening := k.collect(mode, idle)
-		keys := k.pending
-		k.pending = nil
+		keys, injected := k.pending, k.injected
+		k.pending, k.injected = nil, nil
 		timeout := recheckInterval
 		if c.exclusive && listening {
 			timeout = never
 		}
 		c.mu.Unlock()
 
-		if len(keys) > 0 {
-			_, _ = c.master.Write(keys)
+		if driver := c.streams.driver; driver != nil && len(keys) > 0 {
+			keys = driver.Divert(keys)
 		}
+		k.send(injected)
+		k.send(keys)
 		idle = k.await(listening, timeout)
+	}
+}
+
+// send reads the mode first, since a password's Enter brings the echo back.
+func (k *keyboard) send(keys []byte) {
+	if c := k.console; len(keys) > 0 {
+		c.streams.backlog.add(Input{Stream: trace.Keys, Data: keys, Mode: c.keyMode()})
+		_, _ = c.master.Write(keys)
+		c.streams.catchUp()
 	}
 }
 

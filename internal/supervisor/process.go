@@ -6,6 +6,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/playhead/playhead/internal/trace"
 )
 
 // drainPatience is how long output may wait for its reader once the user has
@@ -55,10 +57,30 @@ func (p *Process) Type(keys []byte) {
 	c := p.streams.console
 	c.locked(func() {
 		if !c.closed {
-			c.keyboard.pending = append(c.keyboard.pending, keys...)
+			c.keyboard.injected = append(c.keyboard.injected, keys...)
 			c.keyboard.wake()
 		}
 	})
+}
+
+// KeyMode says how the agent's terminal treats keys just now. It is empty if there is none.
+func (p *Process) KeyMode() (mode trace.KeyMode) {
+	c := p.streams.console
+	c.locked(func() {
+		if c.master != nil {
+			mode = c.keyMode()
+		}
+	})
+	return mode
+}
+
+// Refit gives the agent's terminal the size that the [Driver] now has for it.
+func (p *Process) Refit() { p.streams.console.resize() }
+
+// Signal sends one to the agent, as if this process had got it.
+func (p *Process) Signal(sig syscall.Signal) {
+	p.streams.noteSignal(sig)
+	p.link.order(order{Signal: sig})
 }
 
 func (p *Process) run() {
@@ -108,7 +130,7 @@ func (p *Process) handle(received os.Signal) {
 		p.link.order(order{Signal: sig})
 	default:
 		p.lastForwarded = sig
-		p.link.order(order{Signal: sig})
+		p.Signal(sig)
 	}
 }
 
@@ -118,6 +140,8 @@ func (p *Process) mirrorStop(sig syscall.Signal) {
 	p.agentStopped = true
 	console := p.streams.console
 	switch {
+	case sig != syscall.SIGTTIN && !p.suspending && console.isDriven():
+		// The Ctrl-Z was not the user's, and no fg will follow it.
 	case sig == syscall.SIGTTIN && console.isJob() && console.inForeground():
 		// The user's fg has overtaken the stop.
 	case sig == syscall.SIGTTIN && console.isJob():

@@ -3,9 +3,9 @@ package supervisor
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
+	"strconv"
 	"sync"
 	"syscall"
 
@@ -23,10 +23,15 @@ type streams struct {
 	pipes      []*pipe
 	link       *link
 	confined   bool
-	input      *os.File // the agent's end of a pipe that stands in for standard input
+	input      *stdin // nil if it is the terminal
+	driver     Driver
+	standInFor *[3]bool
+	standIn    *standIn
 
+	backlog backlog
 	tapping sync.Mutex
 	tap     func(trace.Stream, []byte)
+	listen  func(Input)
 }
 
 // A pipe stands in for an output of the user's that is not the terminal.
@@ -39,14 +44,24 @@ type pipe struct {
 }
 
 func newStreams(spec Spec, link *link) *streams {
-	return &streams{user: [3]*os.File{spec.Stdin, spec.Stdout, spec.Stderr}, link: link, tap: spec.Tap, confined: spec.Sandbox != nil}
+	return &streams{
+		user: [3]*os.File{spec.Stdin, spec.Stdout, spec.Stderr}, link: link, confined: spec.Sandbox != nil,
+		tap: spec.Tap, listen: spec.Listen, driver: spec.Driver, standInFor: spec.StandIn,
+	}
 }
 
 // prepare completes a launch, and returns the files that go with it.
 func (s *streams) prepare(request *launch) (files []*os.File, err error) {
 	var terminal userTerminal
-	if terminal, s.onTerminal = findTerminal(s.user); terminal.out != nil {
-		if s.console, err = newConsole(terminal, s.onTerminal, s.link, s.record); err != nil {
+	if s.standInFor == nil {
+		terminal, s.onTerminal = findTerminal(s.user)
+	} else if s.standIn, err = openStandIn(s.user[1]); err != nil {
+		return nil, err
+	} else {
+		terminal, s.onTerminal = userTerminal{out: s.standIn.slave, in: s.standIn.slave}, *s.standInFor
+	}
+	if terminal.out != nil {
+		if s.console, err = newConsole(terminal, s); err != nil {
 			return nil, fmt.Errorf("read the terminal's settings: %w", err)
 		}
 		request.Terminal = &s.console.setup
@@ -54,11 +69,10 @@ func (s *streams) prepare(request *launch) (files []*os.File, err error) {
 	request.OnTerminal = s.onTerminal
 
 	if !s.onTerminal[0] {
-		input, err := s.standardInput()
-		if err != nil {
+		if s.input, err = newStdin(s); err != nil {
 			return nil, err
 		}
-		files = append(files, input)
+		files = append(files, s.input.agents)
 	}
 	for i, stream := range []trace.Stream{trace.Stdout, trace.Stderr} {
 		if s.onTerminal[i+1] {
@@ -80,25 +94,6 @@ func (s *streams) prepare(request *launch) (files []*os.File, err error) {
 	return files, nil
 }
 
-// standardInput never gives a sandboxed agent a file of the host's, which it
-// could open again for writing through /dev/stdin. The price is that the file
-// is read ahead, and cannot be sought in.
-func (s *streams) standardInput() (*os.File, error) {
-	if info, err := s.user[0].Stat(); !s.confined || err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0 {
-		return s.user[0], nil
-	}
-	readEnd, writeEnd, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	s.input = readEnd
-	go func() {
-		defer writeEnd.Close()
-		_, _ = io.Copy(writeEnd, s.user[0]) // the agent need not read it all
-	}()
-	return readEnd, nil
-}
-
 // joined reports whether a and b lead to one pipe or file. /dev/null does not
 // count: it has no order to keep, and the recording can tell the two apart.
 func joined(a, b *os.File) bool {
@@ -110,8 +105,18 @@ func joined(a, b *os.File) bool {
 // connect starts relaying, once the agent runs.
 func (s *streams) connect() {
 	if s.console != nil {
+		note := trace.NoteTerminal + " "
+		for fd, onTerminal := range s.onTerminal {
+			if onTerminal {
+				note += strconv.Itoa(fd)
+			}
+		}
+		s.note(note)
 		master, probe := s.link.takeFile(), s.link.takeFile()
 		s.console.connect(master, probe)
+	}
+	if s.input != nil {
+		s.input.connect()
 	}
 	for _, p := range s.pipes {
 		_ = p.writeEnd.Close()
@@ -126,13 +131,13 @@ func (s *streams) connect() {
 func (s *streams) record(stream trace.Stream, data []byte) {
 	s.tapping.Lock()
 	defer s.tapping.Unlock()
-	if s.tap != nil {
+	if s.reportBacklog(); s.tap != nil {
 		s.tap(stream, data)
 	}
 }
 
 func (s *streams) notify(line string) {
-	if s.onTerminal[2] {
+	if s.onTerminal[2] && s.standIn == nil {
 		s.console.screen.notify(line)
 	} else {
 		_ = writeAll(s.user[2], []byte(line+"\n"))
@@ -143,6 +148,8 @@ func (s *streams) notify(line string) {
 // a pipe waiting.
 func (s *streams) finish() (err error) {
 	s.console.finish()
+	s.standIn.flush()
+	s.input.finish()
 	for _, p := range s.pipes {
 		p.relay.Finish()
 		// A reader that has had enough is no failure. A full disk is, and the
@@ -157,7 +164,8 @@ func (s *streams) finish() (err error) {
 // close lets go of everything, even while a relay is stuck in a write.
 func (s *streams) close() {
 	s.console.close()
-	_ = s.input.Close()
+	s.standIn.close()
+	s.input.close()
 	for _, p := range s.pipes {
 		if p.relay == nil {
 			closeAll([]*os.File{p.readEnd, p.writeEnd})
@@ -165,7 +173,8 @@ func (s *streams) close() {
 	}
 	s.tapping.Lock()
 	defer s.tapping.Unlock()
-	s.tap = nil
+	s.reportBacklog()
+	s.tap, s.listen = nil, nil
 }
 
 // writeAll also copes with a file that another program has made non-blocking

@@ -52,6 +52,15 @@ type Spec struct {
 	// until Wait returns. The data is only valid during the call. When Stdout
 	// and Stderr are one pipe or file, all of it is [trace.Stdout].
 	Tap func(stream trace.Stream, data []byte)
+	// Listen, if set, gets all input likewise, in turn with Tap. That includes
+	// passwords, and the terminal's replies to queries.
+	Listen func(Input)
+
+	// Driver, if set, comes between the user's terminal and the agent's.
+	Driver Driver
+	// StandIn, if set, gives the agent a terminal that nobody is at, on the
+	// descriptors that it marks. What is written there goes to Stdout.
+	StandIn *[3]bool
 }
 
 // Start runs the agent. If the program itself is at fault, the error is an

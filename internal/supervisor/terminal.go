@@ -49,6 +49,17 @@ func findTerminal(streams [3]*os.File) (t userTerminal, onTerminal [3]bool) {
 	return t, onTerminal
 }
 
+// FindTerminal reports which of the standard streams lead to the user's terminal,
+// whether its keyboard is in reach, and its size.
+func FindTerminal(streams [3]*os.File) (onTerminal [3]bool, keyboard bool, size unix.Winsize) {
+	t, onTerminal := findTerminal(streams)
+	defer t.close()
+	if t.out != nil {
+		size, _ = t.size() // zeros say that it is unknown
+	}
+	return onTerminal, t.in != nil, size
+}
+
 func sameTerminal(a, b *os.File) bool {
 	infoA, errA := a.Stat()
 	infoB, errB := b.Stat()

@@ -12,8 +12,13 @@ import (
 const (
 	getModeRequest = unix.TIOCGETA
 	setModeRequest = unix.TIOCSETA
+	unreadRequest  = 0x4004667f // FIONREAD
 	disabledKey    = 0xff
+	// A pipe cannot be looked into here, so the agent gets it as it is, and unrecorded.
+	canPeek = false
 )
+
+func copyPipe(_, _, _ int) (int, error) { return 0, unix.ENOTSUP }
 
 // hasWaitingReader cannot be known here. So the agent gets typed lines only if
 // the terminal is its standard input, or it changes the terminal's mode.

@@ -16,8 +16,16 @@ import (
 const (
 	getModeRequest = unix.TCGETS
 	setModeRequest = unix.TCSETS
+	unreadRequest  = unix.TIOCINQ
 	disabledKey    = 0
+	canPeek        = true
 )
+
+// copyPipe copies from one pipe to another, and takes nothing out of the first.
+func copyPipe(from, to, most int) (int, error) {
+	n, err := unix.Tee(from, to, most, unix.SPLICE_F_NONBLOCK)
+	return int(n), err
+}
 
 // hasWaitingReader reports whether a process is blocked in a read of the
 // terminal. Such a process holds the terminal's read lock, so that even an empty

@@ -2,6 +2,7 @@ package tape
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -35,10 +36,10 @@ func newOutputTape(s *scribe, secrets *secret.Set, started time.Time) *outputTap
 	return &outputTape{scribe: s, secrets: secrets, started: started, maskers: map[trace.Stream]*secret.Stream{}}
 }
 
-func (t *outputTape) add(stream trace.Stream, data []byte) {
+func (t *outputTape) add(at time.Time, stream trace.Stream, data []byte) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.batch = append(t.batch, trace.Output{At: time.Since(t.started), Stream: stream, Data: bytes.Clone(data)})
+	t.batch = append(t.batch, trace.Output{At: at.Sub(t.started), Stream: stream, Data: bytes.Clone(data)})
 	if t.size += len(data); t.size >= batchSize {
 		t.flush(false)
 	} else if t.timer == nil {
@@ -61,17 +62,11 @@ func (t *outputTape) flush(last bool) {
 	if t.timer != nil {
 		t.timer.Stop()
 	}
-	batch := t.batch
-	t.batch, t.size, t.timer = nil, 0, nil
-	for i, event := range batch {
-		if event.Stream == trace.Resize {
-			continue
-		}
-		if t.maskers[event.Stream] == nil {
-			t.maskers[event.Stream] = t.secrets.Stream()
-		}
-		batch[i].Data = t.maskers[event.Stream].Next(event.Data)
+	var batch []trace.Output
+	for _, event := range t.batch {
+		batch = t.appendMasked(batch, event)
 	}
+	t.batch, t.size, t.timer = nil, 0, nil
 	if last {
 		for _, stream := range slices.Sorted(maps.Keys(t.maskers)) {
 			batch = append(batch, trace.Output{At: time.Since(t.started), Stream: stream, Data: t.maskers[stream].Rest()})
@@ -82,4 +77,21 @@ func (t *outputTape) flush(last bool) {
 			write(func(w *store.Writer) error { return w.AddOutput(batch) })
 		})
 	}
+}
+
+func (t *outputTape) appendMasked(batch []trace.Output, event trace.Output) []trace.Output {
+	if !event.Stream.IsText() {
+		return append(batch, event)
+	}
+	if t.maskers[event.Stream] == nil {
+		t.maskers[event.Stream] = t.secrets.Stream()
+	}
+	masker, size := t.maskers[event.Stream], len(event.Data)
+	event.Data = masker.Next(event.Data)
+	batch = append(batch, event)
+	// A key that could begin a credential is stored late, and must still be typed in its turn.
+	if held := min(masker.Held(), size); held > 0 && event.Stream == trace.Keys {
+		batch = append(batch, trace.Output{At: event.At, Stream: trace.Note, Data: fmt.Appendf(nil, "%s %d", trace.NoteHeld, held)})
+	}
+	return batch
 }

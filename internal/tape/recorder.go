@@ -228,7 +228,12 @@ func (r *Recorder) SetParent(id string) {
 }
 
 // Output records what the agent wrote.
-func (r *Recorder) Output(stream trace.Stream, data []byte) { r.output.add(stream, data) }
+func (r *Recorder) Output(stream trace.Stream, data []byte) { r.output.add(time.Now(), stream, data) }
+
+// Input records what the agent was given.
+func (r *Recorder) Input(at time.Time, stream trace.Stream, data []byte) {
+	r.output.add(at, stream, data)
+}
 
 // Finish stores the run's end, once the agent and the sidecar have stopped.
 func (r *Recorder) Finish(exitCode int, endCommit string) (trace.Run, Tally) {
