@@ -60,7 +60,7 @@ func adoptPuppet(t *testing.T, cmd *exec.Cmd) *puppet {
 	t.Helper()
 	// The test makes the puppet's requests, and has no way into a sandbox's network.
 	if cmd.Args[1] == "replay" || cmd.Args[1] == "fork" {
-		cmd.Args = slices.Insert(cmd.Args, 2, "--no-sandbox")
+		cmd.Args = slices.Insert(cmd.Args, 2, "--no-sandbox", "--input=current")
 	}
 	a := &puppet{t: t, env: map[string]string{}, cmd: cmd}
 	a.cmd.Stderr = &a.stderr

@@ -10,9 +10,9 @@ import (
 
 // replayOptions are the flags and the command that replay and fork share.
 type replayOptions struct {
-	given        runner.Spec
-	strict       bool
-	guard, files string
+	given               runner.Spec
+	strict              bool
+	guard, files, input string
 }
 
 func addReplayFlags(cmd *cobra.Command, o *replayOptions) {
@@ -20,6 +20,7 @@ func addReplayFlags(cmd *cobra.Command, o *replayOptions) {
 	flags.StringVar(&o.given.Name, "name", "", "give the new run a `NAME`")
 	flags.BoolVar(&o.strict, "strict", false, "fail on drift too")
 	flags.StringVar(&o.files, "files", "recorded", "which files to start from: `recorded|current`")
+	flags.StringVar(&o.input, "input", "recorded", "whose keys and standard input the agent gets: `recorded|current`")
 	flags.BoolVar(&o.given.InPlace, "in-place", false, "run on the checkout as it is, and keep what the agent does to it")
 	flags.BoolVar(&o.given.NoSandbox, "no-sandbox", false, "do without the sandbox, where none can be had")
 	flags.StringVar(&o.guard, "guard", "block", "what to do about a connection that has no recording: `warn|block`")
@@ -45,6 +46,10 @@ func (o *replayOptions) spec(cmd *cobra.Command) (runner.Spec, error) {
 	if o.files != "recorded" && o.files != "current" {
 		return spec, usageError(cmd, fmt.Errorf("--files is recorded or current, not %q", o.files))
 	}
+	if o.input != "recorded" && o.input != "current" {
+		return spec, usageError(cmd, fmt.Errorf("--input is recorded or current, not %q", o.input))
+	}
+	spec.OwnInput = o.input == "current"
 	// In place, the recorded files go over the person's only if they ask for that.
 	spec.CurrentFiles = o.files == "current" || spec.InPlace && !cmd.Flags().Changed("files")
 	return spec, nil

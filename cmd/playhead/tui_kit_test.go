@@ -58,14 +58,18 @@ func (c *console) read(waitingFor any) bool {
 	c.t.Helper()
 	select {
 	case chunk, open := <-c.output:
-		c.raw.Write(chunk)
-		_, answers := c.screen.Feed(chunk)
-		_, _ = c.master.Write(answers)
+		c.take(chunk)
 		return open
 	case <-time.After(hangLimit):
 		c.t.Fatalf("waiting for %q, the screen is:\n%s", waitingFor, c.screen.Text())
 		return false
 	}
+}
+
+func (c *console) take(chunk []byte) {
+	c.raw.Write(chunk)
+	_, answers := c.screen.Feed(chunk)
+	_, _ = c.master.Write(answers)
 }
 
 // press types keys, and waits until the screen matches every pattern.

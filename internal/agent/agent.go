@@ -41,6 +41,7 @@ type Agent struct {
 	role         func(http.Header, match.Request) trace.Role
 	housekeeping func(request *sidecar.Request, signed bool) bool
 	sessions     *sessions
+	questions    *questions
 }
 
 func known() []Agent { return []Agent{claude(), codex(), gemini(), opencode()} }

@@ -48,6 +48,7 @@ func claude() Agent {
 		login:        claudeLogin,
 		role:         claudeRole,
 		sessions:     claudeSessions(),
+		questions:    claudeQuestions(),
 		housekeeping: claudeHousekeeping,
 	}
 }

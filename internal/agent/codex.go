@@ -45,6 +45,7 @@ func codex() Agent {
 		login:        codexLogin,
 		role:         codexRole,
 		sessions:     codexSessions(),
+		questions:    codexQuestions(),
 		housekeeping: codexHousekeeping,
 	}
 }

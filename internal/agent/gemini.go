@@ -25,16 +25,17 @@ func gemini() Agent {
 			`\.gemini/tmp/[^/\s]+`,
 		},
 		// It loads its skills in parallel, and lists them as they come.
-		listings: [][2]string{{tagged("available_skills"), tagged("skill")}, {`\(Available: '.*'\)`, `'[^']*'`}},
-		injected: []string{tagged("session_context")},
-		fields:   []string{"user_prompt_id", "request.session_id"},
-		settings: geminiSettings,
-		wire:     wireGemini,
-		files:    geminiFiles,
-		keys:     func(*Launch) []string { return keysOf("google", "vertex") },
-		login:    geminiLogin,
-		role:     geminiRole,
-		sessions: geminiSessions(),
+		listings:  [][2]string{{tagged("available_skills"), tagged("skill")}, {`\(Available: '.*'\)`, `'[^']*'`}},
+		injected:  []string{tagged("session_context")},
+		fields:    []string{"user_prompt_id", "request.session_id"},
+		settings:  geminiSettings,
+		wire:      wireGemini,
+		files:     geminiFiles,
+		keys:      func(*Launch) []string { return keysOf("google", "vertex") },
+		login:     geminiLogin,
+		role:      geminiRole,
+		sessions:  geminiSessions(),
+		questions: geminiQuestions(),
 		// It cannot start without the answer to :loadCodeAssist, so that is recorded.
 		housekeeping: func(request *sidecar.Request, _ bool) bool {
 			return strings.HasSuffix(request.Path, ":recordCodeAssistMetrics") || strings.HasSuffix(request.Path, ":listExperiments")

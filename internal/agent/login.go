@@ -136,7 +136,7 @@ func (a Agent) ApproveKey(name, text, key string) string {
 	}
 	if responses, _ := settings["customApiKeyResponses"].(map[string]any); responses != nil {
 		if approved, _ := responses["approved"].([]any); len(approved) > 0 {
-			responses["approved"] = append(approved, key[max(0, len(key)-20):])
+			responses["approved"] = append(approved, keyTail(key))
 		}
 	}
 	edited, _ := json.Marshal(settings) // it has just been decoded

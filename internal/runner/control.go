@@ -30,7 +30,8 @@ func (e *StartError) ExitCode() int {
 // A control lets the parts of a run reach the agent's process, which is
 // started after them and may call on them at once.
 type control struct {
-	held interrupts // nil without a stage
+	held    interrupts                // nil without a stage
+	started func(*supervisor.Process) // may be set before run
 
 	mu      sync.Mutex
 	process *supervisor.Process
@@ -51,6 +52,9 @@ func (c *control) run(spec supervisor.Spec) (int, error) {
 		return failure.ExitCode(), failure
 	} else if err != nil {
 		return ExitFailure, err
+	}
+	if c.started != nil {
+		c.started(process)
 	}
 	// People end an agent with Ctrl-C after Ctrl-C, and the last must not cut
 	// short the storing of the run. Asked for sooner, it would undo a nohup.

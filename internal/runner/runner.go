@@ -51,6 +51,7 @@ type Spec struct {
 
 	InPlace      bool // the replay runs on the checkout, and not on a scratch copy
 	CurrentFiles bool // it starts from today's files, and not from the recorded ones
+	OwnInput     bool // it has the person's keyboard and standard input, and not the recorded ones
 	KeepKeys     bool // it has placeholders only for the keys that are not set
 
 	Consent func(trace.Run) error    // asks whether an imported run's command may start
@@ -88,6 +89,7 @@ type run struct {
 	listener net.Listener
 	record   trace.Run
 	playback *tape.Playback
+	typing   *typist.Config // nil if the input is the person's
 	control  control
 	plan     *sandbox.Plan       // nil without a sandbox
 	box      *supervisor.Sandbox // likewise
@@ -110,6 +112,9 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 		return Result{}, err
 	}
 	if err := r.identify(ctx); err != nil {
+		return Result{}, err
+	}
+	if err := r.planInput(); err != nil {
 		return Result{}, err
 	}
 	r.keepVariables()
@@ -221,12 +226,13 @@ func (r *run) execute(road sidecar.Config) (Result, error) {
 	})
 	takeFirstSnapshot(recorder)
 	stopKeeping := r.keepSession(writer, secrets, recorder)
+	hands := r.newTypist(recorder)
 	road.Source, road.Warn = recorder, r.control.warn
 	proxy := sidecar.Serve(r.listener, road)
-	exitCode, err := r.runInSession(supervisor.Spec{
+	exitCode, err := r.runWithInput(supervisor.Spec{
 		Path: r.path, Args: r.launch.Args, Env: r.launch.Env.Pairs(), Dir: r.workDir, Sandbox: r.box,
-		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Tap: recorder.Output, Listen: typist.Transcribe(recorder.Input),
-	})
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Tap: recorder.Output,
+	}, recorder, hands)
 	proxy.Close()
 	stopKeeping()
 	r.noteDirectConnections(recorder)

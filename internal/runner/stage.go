@@ -41,7 +41,7 @@ func (r *run) setStage() (err error) {
 		return err
 	}
 	if err = fill(r.stage); err == nil && !r.InPlace {
-		err = r.stage.CopyState(r.state())
+		err = r.stage.CopyState(r.settled(r.state()))
 	}
 	for _, note := range r.stage.Notes {
 		sayNow(note)
@@ -93,10 +93,7 @@ func (r *run) enterStage() error {
 	if s.Root == "" {
 		return nil
 	}
-	way := below(s.Checkout, r.Dir)
-	if r.runsRecordedCommand() && r.Recording.Files.Root != "" {
-		way = below(r.Recording.Files.Root, r.Recording.Workspace)
-	}
+	way := r.wayIn()
 	r.workDir = filepath.Join(s.Root, way)
 	if s.Files != nil && way != "." { // it may be an ignored folder, and gone
 		top, err := os.OpenRoot(s.Files.Dir)
@@ -113,6 +110,14 @@ func (r *run) enterStage() error {
 		l.Args = r.Command
 	}
 	return nil
+}
+
+// wayIn leads from the top of the stage's files to where the agent starts.
+func (r *run) wayIn() string {
+	if r.runsRecordedCommand() && r.Recording.Files.Root != "" {
+		return below(r.Recording.Files.Root, r.Recording.Workspace)
+	}
+	return below(r.stage.Checkout, r.Dir)
 }
 
 func (r *run) runsRecordedCommand() bool { return slices.Equal(r.Command, r.Recording.Command) }

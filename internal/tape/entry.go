@@ -28,6 +28,7 @@ func (x *exchange) store(write writeFunc) {
 			r.lineage.Add(new(call), x.read, x.read.Format.Answer(response.Body)) // for the live calls that follow it
 		}
 	}
+	x.tellPacer(call, response.Body)
 	if run, changed := r.count(call, x); changed {
 		write(func(w *store.Writer) error { return w.Update(run) })
 	}

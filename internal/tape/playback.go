@@ -1,7 +1,6 @@
 package tape
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -141,7 +140,7 @@ func (r *Recorder) replayed(x *exchange, result match.Result, err error) reply {
 	if result.Call.Ending == trace.Unreachable || result.Call.Ending == trace.Clean {
 		x.call.Ending = result.Call.Ending // it goes out whole, and the agent may hang up at its last event
 	}
-	return func() (*http.Response, error) { return respond(x.request.Context, result.Call, recorded) }
+	return func() (*http.Response, error) { return r.respond(x.request.Context, result.Call, recorded) }
 }
 
 // miss marks a call as one that playhead itself answered, with a refusal.
@@ -163,9 +162,10 @@ func (p *Playback) inherit(call *trace.Call, recorded trace.Call) {
 }
 
 // respond ends an answer as it ended when it was recorded.
-func respond(ctx context.Context, call trace.Call, recorded chunk.Response) (*http.Response, error) {
+func (r *Recorder) respond(ctx context.Context, call trace.Call, recorded chunk.Response) (*http.Response, error) {
 	end := ending{ctx: ctx, err: io.ErrUnexpectedEOF}
 	response := sidecar.Respond(call.Status, recorded.Header, recorded.Body)
+	response.Body = io.NopCloser(r.paced(ctx, call, recorded.Body))
 	switch call.Ending {
 	case trace.Clean, trace.Unreachable:
 		return response, nil
@@ -174,11 +174,12 @@ func respond(ctx context.Context, call trace.Call, recorded chunk.Response) (*ht
 		end.patience = call.Duration + 2*time.Second
 	case trace.Broken:
 	}
+	body := io.MultiReader(response.Body, end)
 	if call.Status == 0 {
-		_, err := end.Read(nil)
+		_, err := io.Copy(io.Discard, body)
 		return nil, err
 	}
-	response.ContentLength, response.Body = -1, io.NopCloser(io.MultiReader(bytes.NewReader(recorded.Body), end))
+	response.ContentLength, response.Body = -1, io.NopCloser(body)
 	return response, nil
 }
 

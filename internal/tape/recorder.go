@@ -45,6 +45,7 @@ type Config struct {
 type Recorder struct {
 	// OnMainCall may be set before the first call. It learns of a known agent's before they are answered.
 	OnMainCall func(sender agent.Agent, n int, arrived time.Time, header http.Header, request match.Request)
+	Pacer      Pacer // likewise, in a replay
 
 	config   Config
 	agent    agent.Agent
@@ -148,6 +149,9 @@ func (r *Recorder) fetch(x *exchange) (*http.Response, error) {
 	}
 	if answer := r.route(x); answer != nil {
 		return answer()
+	}
+	if r.Pacer != nil {
+		r.Pacer.Live(x.call.N)
 	}
 	return r.forwardEdited(x)
 }

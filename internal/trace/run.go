@@ -146,6 +146,9 @@ type Wiring struct {
 	Proxied []string `json:"proxied,omitempty"`
 	// AsOutside says that the run's sandbox only contained the repeat of one that had none.
 	AsOutside bool `json:"as_outside,omitempty"`
+	// Settled has the answers that an agent at a terminal had to its opening
+	// questions, such as whether to trust the folder. An open one is "".
+	Settled map[string]string `json:"settled,omitempty"`
 	// Declared is the hosts that the settings had the sidecar read.
 	Declared []Declared `json:"declared,omitempty"`
 	// Signed names the providers whose requests were signed with SigV4, and so

@@ -6,13 +6,8 @@ import (
 	"strings"
 )
 
-const (
-	ctrlC  = "\x03"
-	ctrlD  = "\x04"
-	escape = 0x1b
-	// maxReply has room for a clipboard. What is longer is taken for keys.
-	maxReply = 1 << 20
-)
+// maxReply has room for a clipboard. What is longer is taken for keys.
+const maxReply = 1 << 20
 
 // A sorter tells what a terminal says by itself from what a person types there.
 type sorter struct{ unfinished []byte }

@@ -1,7 +1,6 @@
 package typist
 
 import (
-	"bytes"
 	"time"
 
 	"github.com/playhead/playhead/internal/supervisor"
@@ -38,5 +37,3 @@ func Transcribe(keep func(at time.Time, stream trace.Stream, data []byte)) func(
 		}
 	}
 }
-
-func endsLine(keys []byte) bool { return bytes.ContainsAny(keys, "\r\n"+ctrlC+ctrlD) }
