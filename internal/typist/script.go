@@ -96,6 +96,8 @@ func (s *Script) survey(event trace.Output) error {
 		s.size = parseSize(event.Data)
 	case event.Stream == trace.Keys, name == trace.NotePassword:
 		s.Typed = s.Terminal != nil
+	case name == trace.NoteSignal && s.Terminal != nil && s.Terminal[0]:
+		s.Typed = true // the agent may have waited at its prompt until then
 	case event.Stream == trace.Stdin, name == trace.NoteEnd:
 		s.Piped = true
 	case name == trace.NoteTerminal:
