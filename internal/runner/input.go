@@ -103,7 +103,7 @@ func (r *run) settled(state stage.State) stage.State {
 		dirs = []string{r.stage.Root, filepath.Join(r.stage.Root, r.wayIn())}
 	}
 	keys := []string{tape.Placeholder}
-	if r.Fork != nil {
+	if r.Fork != nil || r.KeepKeys {
 		keys = append(keys, r.launch.Own["ANTHROPIC_API_KEY"])
 	}
 	files, edit := owner.SettledIn(&r.launch), state.Edit
