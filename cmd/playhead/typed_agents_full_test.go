@@ -21,10 +21,10 @@ func TestTypedAgentsAskWhatTheyAskedThen(t *testing.T) {
 	} {
 		withTypedAgent(t, name, func(t *testing.T, job greetingJob) {
 			job.writeHome(map[string]string{dialog.file: dialog.text})
+			inShell(t, job.Project, "git init -q && git add . && git -c user.name=x -c user.email=x@example.invalid commit -qm first")
 			c := job.recordTyped(t)
 			c.see(dialog.question)
 			c.idle(time.Second)
-			t.Log(c.screen.Text())
 			c.press(dialog.keys)
 			c.idle(time.Second)
 			c.press("\r", typedAgents()[name].composer)
@@ -66,4 +66,32 @@ func TestTypedAgentsAreCutShortAtTheSameEvent(t *testing.T) {
 			wantText(t, job.MustRun("replay", "--strict", "job").Stderr, "identical")
 		})
 	}
+}
+
+// The person allows a tool, and types the next prompt while the answer is still coming.
+func TestTypedClaudeIsForkedAtATerminalAfterADialog(t *testing.T) {
+	withTypedAgent(t, "claude", func(t *testing.T, job greetingJob) {
+		job.model.Pace = 150 * time.Millisecond
+		job.model.Script.Last = "First line.\n\n" + strings.Repeat("And so on.\n\n", 6) + "DONE"
+		job.model.Script.Cue, job.model.Script.Detour = "and then", &scripted.Script{Last: "FINI"}
+		c := openConsole(t, job.Project, 120, 40, "record", "--name", "job", "--", "claude", "--permission-mode", "default")
+		c.see(`^❯`)
+		c.prompt("say hello")
+		c.see(`1\. Yes`)
+		c.idle(time.Second)
+		c.press("\r", `First line`)
+		c.spell("and then")
+		c.idle(300 * time.Millisecond)
+		c.press("\r", `FINI \w{8}`)
+		c.quit()
+		wantText(t, job.MustRun("replay", "--strict", "job").Stderr, "identical")
+
+		c = openConsole(t, job.Project, 140, 50, "fork", "job", "--name", "fork", "--at", jsonText(job.show(t, "job").mainCalls()[2].N))
+		c.see(`FINI \w{8}`)
+		c.prompt("by hand")
+		c.see(`(?s)by hand.*FINI \w{8}`, `─{130}`)
+		t.Log(c.screen.Text())
+		wantEqual(t, "the fork's exit code", c.quit(), 0)
+		wantText(t, job.MustRun("replay", "--strict", "fork").Stderr, "identical")
+	})
 }

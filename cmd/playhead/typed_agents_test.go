@@ -91,10 +91,10 @@ func TestTypedAgentsReplayAndFork(t *testing.T) {
 	if testkit.Full() {
 		names, repetitions = []string{"claude", "codex", "gemini", "opencode"}, 10
 	}
-	for _, name := range names {
-		t.Run(name, func(t *testing.T) {
-			for n := range repetitions {
-				t.Run(fmt.Sprint(n+1), func(t *testing.T) { withTypedAgent(t, name, replayAndForkTyped) })
+	for n := range repetitions {
+		t.Run(fmt.Sprint(n+1), func(t *testing.T) {
+			for _, name := range names {
+				withTypedAgent(t, name, replayAndForkTyped)
 			}
 		})
 	}

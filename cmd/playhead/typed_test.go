@@ -263,3 +263,17 @@ func stallingModel(t *testing.T) (url string) {
 	t.Cleanup(server.Close)
 	return server.URL
 }
+
+func TestTypedPythonPromptReplays(t *testing.T) {
+	p := newChat(t)
+	testkit.Need(t, "python3", "run `make tools`")
+	c := recordShell(t, p, "-c", "python3 -q")
+	c.see(`>>>$`)
+	c.spell("open('made', 'w').write('some')\r")
+	c.see(`^4\n>>>$`)
+	c.press("6 * 7\r", `^42\n>>>$`)
+	wantEqual(t, "the exit code", c.end("\x04"), 0)
+	result := p.MustRun("replay", "--strict", "job")
+	wantText(t, result.Stdout, "42\n")
+	wantText(t, result.Stderr, "identical")
+}

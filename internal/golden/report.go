@@ -10,6 +10,7 @@ import (
 
 	"github.com/playhead/playhead/internal/termtext"
 	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/internal/typist"
 	"github.com/playhead/playhead/internal/view"
 )
 
@@ -134,6 +135,9 @@ func (s *suite) lastOutput(run trace.Run) string {
 		}
 		return nil
 	})
+	if screen, _ := typist.LastScreen(reader.Output); screen != "" { // an agent draws its spaces by moving the cursor
+		text = []byte(screen)
+	}
 	lines := strings.Split(strings.TrimSpace(strings.ReplaceAll(ansi.Strip(string(text)), "\r", "")), "\n")
 	return strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
 }

@@ -43,6 +43,18 @@ func (d *display) show(stream trace.Stream, data []byte) (answers []byte) {
 	return answers
 }
 
+// LastScreen returns the text that a run left on its terminal, or "" if it wrote to none.
+func LastScreen(output func(visit func(trace.Output) error) error) (string, error) {
+	d := newDisplay(usualSize)
+	err := output(func(event trace.Output) error {
+		if event.Stream == trace.Terminal || event.Stream == trace.Resize {
+			d.show(event.Stream, event.Data)
+		}
+		return nil
+	})
+	return d.Text(), err
+}
+
 // prompt returns the words before the cursor, run together.
 func (d *display) prompt() string { return strings.Join(wordsOf(d.Glance().Prompt), "") }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/playhead/playhead/internal/trace"
@@ -41,6 +42,7 @@ type stroke struct {
 	flows   bool // it only goes on with a text, and needs no cue
 	echoed  bool // the stroke before had been answered with output
 	repeats bool // it is the second Ctrl-C, Ctrl-D or Esc in a row
+	late    bool // and it came when the agent had already given up the terminal
 }
 
 type kind int
@@ -67,7 +69,19 @@ func Read(st *store.Store, recording trace.Run) (*Script, error) {
 		return nil, err
 	}
 	defer reader.Close()
-	return read(reader.InputAndOutput, calls, recording.Ended.Sub(recording.Started))
+	script, err := read(reader.InputAndOutput, calls, recording.Ended.Sub(recording.Started))
+	if code := recording.ExitCode; err == nil && code != nil && *code != 128+int(syscall.SIGINT) {
+		script.dropSpareInterrupts()
+	}
+	return script, err
+}
+
+// dropSpareInterrupts is for people who press Ctrl-C until the agent has gone.
+// One that did no harm then could kill it on its way out now.
+func (s *Script) dropSpareInterrupts() {
+	for last := len(s.strokes) - 2; last >= 0 && s.strokes[last].late; last-- {
+		s.strokes[last].data = nil
+	}
 }
 
 func read(events func(func(trace.Output) error) error, calls []trace.Call, length time.Duration) (*Script, error) {

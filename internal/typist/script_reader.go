@@ -89,7 +89,8 @@ func (r *scriptReader) press(at time.Duration, keys []byte) *stroke {
 	k.data, k.mode = bytes.Clone(keys), r.mode
 	if before.kind == pressKeys && !r.callBetween(before.at, k.at) {
 		k.repeats = isQuitKey(keys) && bytes.Equal(keys, before.data)
-		k.flows = isText(keys) && isText(before.data) && rowsChanged(r.atLast, text) <= 2
+		k.late = k.repeats && k.mode == trace.ByLine && (before.mode == trace.ByKey || before.late)
+		k.flows = k.late || isText(keys) && isText(before.data) && rowsChanged(r.atLast, text) <= 2
 	}
 	if r.atLast = text; !k.flows {
 		if k.cue, r.atCue = newCue(r.atCue, text), text; atRest {

@@ -2,8 +2,10 @@ package typist
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/playhead/playhead/internal/termtext"
 	"github.com/playhead/playhead/internal/trace"
@@ -64,7 +66,7 @@ func (t *Typist) awaitTurn(i int) {
 func (t *Typist) stand(i int) (s standing) {
 	k := t.config.Script.strokes[i]
 	switch mode := t.agent.KeyMode(); {
-	case k.mode == trace.ByLine: // it may have been typed ahead of a program's start
+	case k.mode == trace.ByLine && !k.late: // it may have been typed ahead of a program's start
 		s.modeFits = mode != trace.Hidden
 	default:
 		s.modeFits = k.mode == "" || k.mode == mode
@@ -110,7 +112,7 @@ func (k *stroke) excuse(s standing) string {
 	case k.kind == awaitExit:
 		return "stopped the agent, which did not end after the recording's last key"
 	case !s.isMostly() || s.atPrompt && s.modeFits:
-		fault = "it showed: " + termtext.Line(strings.Join(s.missing, " "), 120)
+		fault = "missing from it: " + termtext.Line(strings.Join(readable(s.missing), " "), 120)
 	case !s.atPrompt:
 		fault = "the cursor stood after: " + termtext.Line(k.cue.prompt, 120)
 	default:
@@ -119,4 +121,13 @@ func (k *stroke) excuse(s standing) string {
 		}[k.mode]
 	}
 	return fmt.Sprintf("stopped typing, since the screen never got where the recording was at %s; %s", k, fault)
+}
+
+// readable leaves out the signs, of which frames are drawn, unless there is nothing else.
+func readable(words []string) []string {
+	isSign := func(word string) bool { return !strings.ContainsFunc(word, unicode.IsLetter) }
+	if plain := slices.DeleteFunc(slices.Clone(words), isSign); len(plain) > 0 {
+		return plain
+	}
+	return words
 }
