@@ -13,7 +13,7 @@ import (
 const (
 	reelSize = 64 << 10  // what is read ahead
 	farthest = 256 << 10 // a longer way to a time is skipped
-	runUp    = 32 << 10  // what is played of a way that is skipped
+	runUp    = 16 << 10  // what is played of a way that is skipped
 )
 
 // A Reel is a stretch of a run's output, for a terminal to play.
@@ -56,7 +56,7 @@ func ReadReel(st *store.Store, runID string, place int64, until time.Duration) (
 		for _, event := range batch.Events {
 			reel.Events = append(reel.Events, reelEvent(event))
 		}
-		reel.Next, size = batch.Place, size+sizeOf(batch)
+		reel.Next, size = batch.Place, size+sizeOf(batch.Events...)
 	}
 	for _, batch := range way {
 		add(batch)
@@ -92,7 +92,7 @@ func wayTo(reader *store.Reader, place int64, until time.Duration) (way []store.
 	if until <= 0 {
 		return nil, false, nil
 	}
-	size, nearby := 0, 0
+	size := 0
 	for batch, err := range reader.OutputBackFrom(until) {
 		if err != nil {
 			return nil, false, err
@@ -101,23 +101,36 @@ func wayTo(reader *store.Reader, place int64, until time.Duration) (way []store.
 			break
 		}
 		if skipped = size > farthest; skipped {
-			way = way[:nearby]
+			way = endOfWay(way, until)
 			break
 		}
-		// Most of the first batch may lie beyond the time.
-		if way = append(way, batch); size < runUp || len(way) == 2 {
-			nearby = len(way)
-		}
-		size += sizeOf(batch)
+		way, size = append(way, batch), size+sizeOf(batch.Events...)
 	}
 	slices.Reverse(way)
 	return way, skipped, nil
 }
 
-func sizeOf(batch store.OutputBatch) int {
+// endOfWay cuts batches, the latest first, to the run-up to a time and what follows it.
+func endOfWay(way []store.OutputBatch, until time.Duration) []store.OutputBatch {
+	size := 0
+	for i, batch := range way {
+		for j, event := range slices.Backward(batch.Events) {
+			if event.At <= until {
+				size += sizeOf(event)
+			}
+			if size >= runUp {
+				way[i].Events = batch.Events[j:]
+				return way[:i+1]
+			}
+		}
+	}
+	return way
+}
+
+func sizeOf(events ...trace.Output) int {
 	const perEvent = 32 // many small writes cost as much as a large one
 	size := 0
-	for _, event := range batch.Events {
+	for _, event := range events {
 		size += len(event.Data) + perEvent
 	}
 	return size

@@ -33,6 +33,8 @@ export class Deck {
   sized = false;
   /** Whether some output was skipped, so that the screen may lack what that drew. */
   rough = false;
+  /** Counts the times that it was. */
+  skips = 0;
   /** The time of the last event that was played, or -1. */
   played = -1;
 
@@ -83,6 +85,7 @@ export class Deck {
       const reel = await this.#source.output(rewinds ? 0 : this.#place, maySkip ? time : 0);
       if (!reel) return false;
       if (rewinds || reel.skipped) await this.#clear();
+      if (reel.skipped) this.skips++;
       this.rough = reel.skipped || (this.rough && !rewinds);
       [this.#ahead, this.#place, this.#ended] = [reel.events, reel.next, reel.last && growth === this.#growth];
     }

@@ -8,7 +8,7 @@ import { openDeck } from "./deck.js";
 import { latest } from "./latest.js";
 
 /** The hidden deck starts when no jump has come for this many milliseconds. */
-const rest = 400;
+const rest = 500;
 const fontSizes = { least: 6, pipes: 12, most: 14 };
 const padding = 8; // as in run.css
 
@@ -68,19 +68,21 @@ export class Playback {
     const deck = (this.#deck ??= await this.#open());
     if (!deck) return;
     const time = this.#time;
+    const skips = deck.skips;
+    if (time < deck.played) this.#callOffRedraw();
     while (!deck.isAt(time)) {
-      const [wasRough, rewinds] = [deck.rough, time < deck.played];
       if (this.#signal.aborted || !(await deck.playTowards(time, true))) return;
-      if (deck.rough && (rewinds || !wasRough)) this.#jumped();
     }
     if (deck.played !== before) this.#fit();
     this.#element.dataset.time = String(time);
+    if (deck.skips === skips) return;
+    this.#callOffRedraw();
+    this.#resting = setTimeout(this.#redraw, rest);
   }
 
-  #jumped() {
+  #callOffRedraw() {
     this.#jumps++;
     clearTimeout(this.#resting);
-    this.#resting = setTimeout(this.#redraw, rest);
   }
 
   async #drawExactly() {
