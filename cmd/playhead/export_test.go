@@ -36,6 +36,8 @@ const (
 	plantedRules   = "[[redact]]\npattern = 'email'\n[[redact]]\npattern = 'secrets'\n"
 )
 
+var encodedRun = regexp.MustCompile(`[\w+/-]{12,}`)
+
 // plantedIn returns a piece of a planted value that text holds, in any encoding
 // that can be undone without knowing its format, or "".
 func plantedIn(text string, depth int) string {
@@ -47,11 +49,12 @@ func plantedIn(text string, depth int) string {
 	if depth == 0 {
 		return ""
 	}
-	var decoded []byte
 	if reader, err := gzip.NewReader(strings.NewReader(text)); err == nil {
-		decoded, _ = io.ReadAll(reader)
+		unpacked, _ := io.ReadAll(reader)
+		return plantedIn(string(unpacked), depth)
 	}
-	for _, run := range regexp.MustCompile(`[\w+/-]{12,}`).FindAllString(text, -1) {
+	var decoded []byte
+	for _, run := range encodedRun.FindAllString(text, -1) {
 		decoded, _ = hex.AppendDecode(decoded, []byte(run))
 		for skip := range 4 {
 			data, _ := base64.RawStdEncoding.DecodeString(strings.NewReplacer("-", "+", "_", "/").Replace(run[skip:]))
@@ -129,7 +132,7 @@ func TestAPlantedAddressAndKeyAreInNoExport(t *testing.T) {
 	t.Parallel()
 	p := plantedRun(t)
 	out := t.TempDir()
-	exports := [][]string{{"export", "har"}, {"export", "cast"}, {"pack"}}
+	exports := [][]string{{"export", "har"}, {"export", "cast"}, {"pack"}, {"export", "html"}}
 	for i, args := range exports {
 		told := p.MustRun(append(args, "last", "-o", filepath.Join(out, fmt.Sprint(i)))...).Stderr
 		wantText(t, told, "masked 1 value by email, 1 value by secrets")
@@ -154,7 +157,7 @@ func TestAPlantedAddressAndKeyAreInNoExport(t *testing.T) {
 	for i, args := range exports {
 		path := filepath.Join(t.TempDir(), fmt.Sprint(i))
 		wantText(t, p.MustRun(append(args, plantedAddress, "-o", path)...).Stderr, "not redacted", "a likely secret remains in", "GitHub token, ghp_…")
-		if text, err := os.ReadFile(path); err == nil && plantedIn(string(text), 0) == "" {
+		if text, err := os.ReadFile(path); err == nil && plantedIn(string(text), 3) == "" {
 			t.Errorf("%v has no planted value even without rules", args)
 		}
 	}

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/playhead/playhead/internal/scripted"
 	"github.com/playhead/playhead/internal/testkit"
 )
@@ -34,37 +32,35 @@ func TestASignatureGoesUpstreamIsPackedAndMatchesUnchanged(t *testing.T) {
 		arrived <- string(must(io.ReadAll(r.Body))(t))
 		fmt.Fprintf(w, `{"type":"message","content":[{"type":"thinking","thinking":"<é ACME-1","signature":"%s"},{"type":"text","text":"for %s"}]}`, signature, plantedAddress)
 	})
-	converse := func(agent *puppet, prompt string) (second string) {
-		first := `{"model":"m","messages":[{"role":"user","content":"` + prompt + `"}`
-		content := gjson.Get(agent.post(messagesURL, first+"]}").body, "content").Raw
-		second = first + `,{"role":"assistant","content":` + content + `},{"role":"user","content":"go on"}]}`
-		agent.post(messagesURL, second)
-		return second
-	}
-	agent := recordPuppet(t, p)
-	sent := converse(agent, "mail "+plantedAddress)
-	agent.wantEnd(0)
+	testkit.Need(t, "python3", "install Python")
+	agent := func(prompt string) []string { return []string{"--", "python3", "-c", twoTurns, prompt + plantedAddress} }
+	sent := p.MustRun(append([]string{"record"}, agent("mail ")...)...).Stdout
 	<-arrived
 	wantEqual(t, "what went upstream", <-arrived, sent)
 
 	wantNothingPlanted(t, unpackRedacted(t, p, plantedRules+"[[redact]]\npattern = '/ACME-\\d/'\n"))
-	// An imported run needs the sandbox, where a puppet cannot be reached.
-	must(openDatabase(t, p).Exec("UPDATE runs SET details = json_remove(details, '$.external')"))(t)
-	replay := func() *puppet {
-		return startPuppet(t, p, "replay", "shared", "--strict", "--no-sandbox", "--", "sh", "-c", puppetScript)
-	}
-	agent = replay()
-	wantText(t, converse(agent, "mail "+plantedAddress), `"thinking":"<é REDACTED_1_VALUE","signature":"`+signature+`"`, "for redacted-1@example.invalid")
-	agent.wantEnd(0, "identical")
+	replay := []string{"replay", "shared", "--strict"}
+	again := p.MustRun(append(replay, agent("mail ")...)...)
+	wantText(t, again.Stdout, `"thinking": "<é REDACTED_1_VALUE", "signature": "`+signature+`"`, "for redacted-1@example.invalid")
+	wantText(t, again.Stderr, "identical")
 	p.MustRun("diff", "shared", "last")
 
 	// Any other change is still one, and what is said of it has no value.
-	agent = replay()
-	agent.post(messagesURL, `{"model":"m","messages":[{"role":"user","content":"call `+plantedAddress+`"}]}`)
-	if told := agent.wantEnd(1, `"call redacted-0@example.invalid"`); plantedIn(told, 0) != "" {
-		t.Errorf("told %s", told)
-	}
+	changed := p.Run(append(replay, agent("call ")...)...)
+	wantText(t, changed.Stderr, `"call redacted-0@example.invalid"`, "diverged")
+	wantEqual(t, "what the report gives away", plantedIn(changed.Stderr, 0), "")
 }
+
+// twoTurns sends its first answer back, and prints that request.
+const twoTurns = `
+import json, os, sys, urllib.request
+turns = [{"role": "user", "content": sys.argv[1]}]
+for _ in range(2):
+    body = json.dumps({"model": "m", "messages": turns}, ensure_ascii=False).encode()
+    answer = json.load(urllib.request.urlopen(os.environ["ANTHROPIC_BASE_URL"] + "/v1/messages", body))
+    turns += [{"role": "assistant", "content": answer["content"]}, {"role": "user", "content": "go on"}]
+sys.stdout.buffer.write(body)
+`
 
 // plantedJob has an agent come by a value in each way: from a file that it never
 // changes, from an answer, and from a file that it made of either.
