@@ -55,10 +55,10 @@ func TestRemovingARuleLeavesItsCommentsAndItsNeighbours(t *testing.T) {
 	t.Parallel()
 	const uuid, sandbox = "[[redact]]\npattern = \"uuid\"\n", "[sandbox]\nenv = ['A']"
 	for text, want := range map[string]string{
-		uuid + "\n[[redact]]\npattern = \"email\"\n\n" + sandbox:                                     uuid + "\n" + sandbox,
-		"[[redact]]\npattern = \"email\"\n\n" + uuid:                                                 uuid,
+		uuid + "\n[[redact]]\npattern = \"email\"\n\n" + sandbox:                                   uuid + "\n" + sandbox,
+		"[[redact]]\npattern = \"email\"\n\n" + uuid:                                               uuid,
 		"# why\n  [[ redact ]] # a\n  # b\n  \"pattern\" = \"\"\"\nemail\"\"\" # c [[x]]\n" + uuid: "# why\n  # a\n  # b\n  # c [[x]]\n" + uuid,
-		"[[redact]]\nPattern = 'email'":                                                              "",
+		"[[redact]]\nPattern = 'email'":                                                            "",
 	} {
 		path, read := settingsWith(t, text)
 		if err := RemoveRedaction(path, Redaction{Pattern: "email"}); err != nil || read() != want {

@@ -127,7 +127,7 @@ func isForm(text string) bool {
 
 func (r *Redactor) list(list chunk.List, at place) chunk.List {
 	for key := range strings.SplitSeq(list.Field, ".") {
-		at.protocol = at.protocol && (len(at.path) == 0 || !holdsOwnData(at.path, true))
+		at.protocol = at.protocol && (len(at.path) == 0 || !holdsOwnData(at.path))
 		at.path = append(at.path, key)
 	}
 	masked := list

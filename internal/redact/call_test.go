@@ -64,11 +64,11 @@ func scriptedAnswer(path, question string, step scripted.Step) string {
 func said(path, body string) string {
 	path, _, _ = strings.Cut(path, "?")
 	answer := provider.Identify(http.MethodPost, path).Format.Answer([]byte(body))
-	text := fmt.Sprintln(answer.Finished, answer.StopReason)
+	text := fmt.Appendln(nil, answer.Finished, answer.StopReason)
 	for _, block := range answer.Blocks {
-		text += fmt.Sprintln(block.Kind, block.Text, string(block.Input))
+		text = fmt.Appendln(text, block.Kind, block.Text, string(block.Input))
 	}
-	return text
+	return string(text)
 }
 
 func TestAnAnswerInAnyFormatSaysTheSameWithPlaceholders(t *testing.T) {
@@ -143,11 +143,11 @@ func TestAPathConfinesARule(t *testing.T) {
 		"messages.#.content": "ad", "messages[0]": "acd", "$..email": "abc", "**.content.*.text": "abd", "content": "abcd", "$['metadata']['user_id']": "bcd",
 	} {
 		r := withRules("email at " + path)
-		var left string
+		var left []byte
 		for got := r.requestOf(body); strings.Contains(got, "@a."); got = got[strings.Index(got, "@a.")+1:] {
-			left += string(got[strings.Index(got, "@a.")-1])
+			left = append(left, got[strings.Index(got, "@a.")-1])
 		}
-		wantEqual(t, path+" leaves "+left, path+" leaves "+want)
+		wantEqual(t, path+" leaves "+string(left), path+" leaves "+want)
 		wantEqual(t, r.Text(address), address)
 	}
 }

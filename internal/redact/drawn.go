@@ -46,11 +46,13 @@ func (r *Redactor) draw(output string, events []trace.Output, limit int) drawing
 	d.screen.resize(r.size)
 	end := 0
 	for _, event := range events {
-		if event.Stream == trace.Resize {
+		switch event.Stream {
+		case trace.Resize:
 			d.screen.resize(string(event.Data))
-		} else if event.Stream == trace.Terminal {
+		case trace.Terminal:
 			end += len(event.Data)
 			d.screen.play(end)
+		default:
 		}
 	}
 	return d

@@ -145,9 +145,9 @@ func splice(text string, edits []edit) string {
 	out.Grow(len(text))
 	done := 0
 	for _, e := range edits {
-		out.WriteString(text[done:e.start])
+		out.WriteString(text[done:max(done, e.start)])
 		out.WriteString(e.with)
-		done = e.end
+		done = max(done, e.end)
 	}
 	out.WriteString(text[done:])
 	return out.String()

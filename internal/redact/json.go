@@ -120,7 +120,7 @@ func scanJSON(text string, at place, visit func(token)) bool {
 		}
 		switch c {
 		case '{', '[':
-			protocol := top.protocol && !(c == '{' && holdsOwnData(path, top.isObject))
+			protocol := top.protocol && (c == '[' || !top.isObject || !holdsOwnData(path))
 			open, path = append(open, level{isObject: c == '{', protocol: protocol}), append(path, "0")
 			wantsKey, begun = c == '{', true
 		case '}', ']':
@@ -156,9 +156,10 @@ func scanJSON(text string, at place, visit func(token)) bool {
 func scalarAt(text string, start int) (content span, end int, isNumber bool) {
 	if text[start] == '"' {
 		for end = start + 1; end < len(text) && text[end] != '"'; end++ {
-			if text[end] == '\\' {
+			switch text[end] {
+			case '\\':
 				end++
-			} else if text[end] == '\n' {
+			case '\n':
 				return span{}, -1, false
 			}
 		}

@@ -92,6 +92,18 @@ func TestAValueThatIsDrawnCellByCellIsStarredOut(t *testing.T) {
 	wantEqual(t, withRules("email").shown(append(redrawn, "\r> "+address)...), strings.Join(want, "")+"\r> "+masked)
 }
 
+func TestAnyControlSequencesCanBePlayed(t *testing.T) {
+	t.Parallel()
+	word := rapid.SampledFrom([]string{"\x1b", "\x1b[", "\x1b[", "\x1b]", "\x1b(", "-1", "0", "2", "99999999999999999999", ";", "\r\n", "\b\t", "世", "\u0301", "\xe4", " ",
+		"A", "C", "H", "J", "K", "L", "M", "S", "T", "X", "r", "u", "7", "8", "m", "%4", "\\", " " + address + " "})
+	rapid.Check(t, func(rt *rapid.T) {
+		writes := append([]string{"\x1b[H"}, rapid.SliceOfN(word, 0, 200).Draw(rt, "writes")...)
+		if got := withRules("email").shown(writes...); strings.Contains(got, address) {
+			rt.Fatalf("got %q", got)
+		}
+	})
+}
+
 func TestABlindTakesAValueAndAnyPlaceholderForTheSame(t *testing.T) {
 	t.Parallel()
 	r := withRules("email", "secrets", `/ACME-\d+/`, "uuid at a", "/.+/ at b")

@@ -23,10 +23,7 @@ const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 func isFieldName(key string) bool { return strings.Trim(key, letters+"_") == "" && len(key) <= 40 }
 
 // holdsOwnData reports whether the object at a path is a tool's or a caller's to fill.
-func holdsOwnData(path []string, isMember bool) bool {
-	if !isMember {
-		return false
-	}
+func holdsOwnData(path []string) bool {
 	switch path[len(path)-1] {
 	case "input", "args", "arguments", "json", "properties", "labels", "requestMetadata", "variables":
 		return true

@@ -85,7 +85,7 @@ const around = 2
 
 func (s *screen) endFrame() {
 	s.frame++
-	for first := 0; first < len(s.rows); first++ {
+	for first := range s.rows {
 		if !s.rows[first].isNew {
 			continue
 		}
@@ -182,7 +182,7 @@ func (s *screen) escape(text string) int {
 	switch text[1] {
 	case '[':
 		_, size, _ := control(text)
-		if size > 0 && !strings.ContainsAny(text[:size], "?<=> ") {
+		if size > 0 && !strings.ContainsAny(text[:size], "?<=> -") {
 			s.obey(text[size-1], text[len("\x1b["):size-1])
 		}
 		return max(size, 2)
