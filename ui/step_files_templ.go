@@ -63,7 +63,7 @@ func ChangedFiles(run trace.Run, files []diff.File, whole, stored bool) templ.Co
 				return templ_7745c5c3_Err
 			}
 		case !stored && run.Files.Missing != "":
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<p class=\"vacant\"><strong>The files were not recorded.</strong> ")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<p class=\"vacant\"><strong>The files were not recorded:</strong> ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -54,6 +54,9 @@ func agentName(run trace.Run) string {
 	if run.Agent.Name != "" || len(run.Command) == 0 {
 		return oneLine(run.Agent.Name)
 	}
+	if !run.HasCommand() {
+		return "no command"
+	}
 	program := run.Command[0]
 	return oneLine(program[strings.LastIndex(program, "/")+1:])
 }

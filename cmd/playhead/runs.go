@@ -99,8 +99,10 @@ func printRuns(runs []trace.Run) error {
 
 func whatRan(run trace.Run) string {
 	what := view.Command(run.Command)
-	if run.Title != "" && len(run.Command) > 0 {
+	if run.Title != "" && run.HasCommand() {
 		what = cmp.Or(run.Agent.Name, run.Command[0]) + ": " + run.Title
+	} else if run.Title != "" {
+		what = run.Title
 	}
 	return termtext.Flatten(what, 80)
 }

@@ -26,7 +26,7 @@ func printRun(run trace.Run, detail view.Detail) error {
 	}
 	if err := printFacts([][]string{
 		{"run", run.ID}, {"name", run.Name}, {view.Descent(run), run.Parent}, {"prompt", run.Title},
-		{"command", view.Command(run.Command)}, {"agent", run.Agent.Name + " " + run.Agent.Version + " " + run.Agent.Path},
+		{"command", view.Command(run.Command)}, {"agent", strings.TrimSpace(run.Agent.Name + " " + run.Agent.Version + " " + run.Agent.Path)},
 		{"folder", run.Workspace}, {"commit", commits}, {"started", started}, {"outcome", view.Outcome(run)},
 		{"total", totals(run.Totals, tape.Tally{})}, {"not recorded", hostList(run.Hosts)}, {"problem", run.Problem},
 		{"changed", pathList(detail.Changed)}, {"left out", leftOutList(detail.LeftOut)}, {"no files", run.Files.Missing},

@@ -77,7 +77,7 @@ func (a address) owner(declared []config.Host) (name string, known bool) {
 // request returns an entry's request as the sidecar would describe it, as yet without its bytes.
 func (a address) request(e entry) *sidecar.Request {
 	request := &sidecar.Request{
-		Context: context.Background(), Method: strings.ToUpper(cmp.Or(e.method, http.MethodGet)),
+		Context: context.Background(), Method: strings.ToUpper(cmp.Or(strings.TrimSpace(e.method), http.MethodGet)),
 		URL: a.URL, Path: a.EscapedPath(), Query: a.RawQuery,
 	}
 	if a.socket {

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -110,18 +111,20 @@ func (c *Capture) judgeExchange(in *inspection) string {
 	if (in.status < 200 || in.status > 599) && !brokenOff {
 		return "it has no answer: the request failed, or was still under way"
 	}
-	asked, reason := in.measure("request", in.request)
+	asked, reason := in.open("request", in.request)
 	if reason != "" {
 		return reason
 	}
-	answered, reason := in.measure("answer", in.response)
+	answered, reason := in.open("answer", in.response)
 	switch {
 	case reason != "":
 		return reason
-	case in.conversation && answered == 0 && (in.status < 300 || asked == 0):
+	case in.conversation && len(answered) == 0 && (in.status < 300 || len(asked) == 0):
 		return "its answer has no body: capture it again, and save it with content"
-	case in.conversation && asked == 0:
+	case in.conversation && len(asked) == 0:
 		in.flaws = append(in.flaws, "its request has no body, so it shows no prompt and cannot be replayed")
+	case in.conversation && !json.Valid(asked):
+		in.flaws = append(in.flaws, "its request is cut short or is not JSON, so it cannot be replayed")
 	}
 	_, requestCut := c.storable(in.request.header)
 	if _, answerCut := c.storable(in.response.header); requestCut || answerCut {
@@ -130,8 +133,8 @@ func (c *Capture) judgeExchange(in *inspection) string {
 	return ""
 }
 
-// measure returns the size of a body, or why it cannot be had.
-func (in *inspection) measure(side string, m message) (size int, reason string) {
+// open returns a body, or why it cannot be had.
+func (in *inspection) open(side string, m message) (body []byte, reason string) {
 	body, inflated, err := m.unpack(in.conversation)
 	in.inflated += inflated
 	switch {
@@ -142,7 +145,7 @@ func (in *inspection) measure(side string, m message) (size int, reason string) 
 		in.refusal = err
 	}
 	if err != nil {
-		return 0, fmt.Sprintf("its %s %v", side, err)
+		return nil, fmt.Sprintf("its %s %v", side, err)
 	}
-	return len(body), ""
+	return body, ""
 }

@@ -197,6 +197,15 @@ func TestEachTurnOnAWebSocketIsACall(t *testing.T) {
 	}
 }
 
+func TestACallWithoutItsWholeRequestIsKeptWithAWarning(t *testing.T) {
+	for want, request := range map[string]string{"has no body": "null", "is cut short": quoted(asked[:20])} {
+		capture, err := Read(strings.NewReader(strings.Replace(nock(answer), asked, request, 1)), Options{Format: "nock"})
+		if err != nil || len(capture.Flaws) != 1 || !strings.Contains(capture.Flaws[0].Reason, want) {
+			t.Errorf("got %v and %+v, want %q", err, capture, want)
+		}
+	}
+}
+
 func TestABodyThatCannotBeReadIsNamed(t *testing.T) {
 	zipped := compress("gzip", answer)
 	for want, content := range map[error]string{

@@ -85,6 +85,8 @@ func checkStart(head []byte) error {
 		return errors.New("it is only Git LFS's pointer to the file: run `git lfs pull`")
 	case starts("<"):
 		return errors.New("it is HTML or XML, and not JSON: if it is a download, fetch the raw file")
+	case starts("//"), starts("/*"), starts("```"):
+		return errors.New("it begins with a comment or a Markdown fence, which JSON cannot have: remove it")
 	case yamlCassette().Match(text):
 		return ErrYAML
 	}
