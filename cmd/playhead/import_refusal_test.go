@@ -14,8 +14,8 @@ import (
 	"github.com/playhead/playhead/internal/testkit"
 )
 
-// inShell runs a line as a person would paste it.
-func inShell(p *testkit.Project, line string) (output string, code int) {
+// pasted runs a line as a person would paste it.
+func pasted(p *testkit.Project, line string) (output string, code int) {
 	cmd := exec.Command("sh", "-c", line)
 	cmd.Dir, cmd.Env = p.Dir, p.Env
 	said, _ := cmd.CombinedOutput()
@@ -27,8 +27,8 @@ func badCaptures() map[string]string {
 	sound := soundHAR()
 	call := capturedEntry{url: capturedURL, request: capturedQuestion, answer: capturedAnswer("a")}
 	bomb, keys, heavy := call, call, call
-	bomb.answer = strings.Repeat(gzipped(strings.Repeat(" ", 1<<20)), 2000)
-	heavy.answer = strings.Repeat(gzipped(strings.Repeat("\x01", 1<<20)), 30)
+	bomb.answer = strings.Repeat(encoded("gzip", strings.Repeat(" ", 1<<20)), 2000)
+	heavy.answer = strings.Repeat(encoded("gzip", strings.Repeat("\x01", 1<<20)), 30)
 	for i := range 2000 {
 		keys.requestHeader = append(keys.requestHeader, "X-Api-Key", fmt.Sprintf("key-%020d", i))
 	}
@@ -44,7 +44,7 @@ func badCaptures() map[string]string {
 		"output_objects":                                  "\n<<<<<<-- cut here -->>>>>>\n\nnock('https://a.example')",
 		"begins with a comment":                           "// mine\n" + sound,
 		"it is a zip":                                     "PK\x03\x04",
-		"it is compressed":                                gzipped(sound),
+		"it is compressed":                                encoded("gzip", sound),
 		"HTML or XML":                                     "<!DOCTYPE html>",
 		"git lfs pull":                                    "version https://git-lfs.github.com/spec/v1\n",
 		"without a byte order mark":                       "{\x00\"\x00",
@@ -77,7 +77,7 @@ func TestABadCaptureIsRefusedAndTheStoreIsUnchanged(t *testing.T) {
 		if runtime.GOOS == "linux" && !strings.Contains(message, "GiB") {
 			line = "ulimit -d 200000; " + line
 		}
-		if said, code := inShell(p, line); code != 2 || !strings.Contains(said, message) {
+		if said, code := pasted(p, line); code != 2 || !strings.Contains(said, message) {
 			t.Errorf("want a refusal with %q, got exit code %d: %.600s", message, code, said)
 		}
 		if stored() != before {
@@ -102,13 +102,13 @@ func TestTheCommandForAYAMLCassetteImportsIt(t *testing.T) {
 	t.Parallel()
 	needPython(t, "yaml")
 	p := testkit.NewProject(t)
-	body := base64.StdEncoding.EncodeToString([]byte(gzipped(capturedAnswer("unpacked"))))
+	body := base64.StdEncoding.EncodeToString([]byte(encoded("gzip", capturedAnswer("unpacked"))))
 	for list, tag := range map[string]string{"interactions": "!!binary", "http_interactions": "!binary"} {
 		p.WriteFile("it's.yaml", fmt.Sprintf("%s:\n- request:\n    method: post\n    uri: %s\n    body: '%s'\n"+
 			"  response:\n    status: {code: 200}\n    body:\n      string: %s |\n        %s\n        %s\n  recorded_at: 2026-01-01 12:00:00\n",
 			list, capturedURL, capturedQuestion, tag, body[:60], body[60:]))
 		lines := strings.Split(strings.TrimSpace(p.Run("import", "vcr", "it's.yaml").Stderr), "\n")
-		if said, code := inShell(p, lines[len(lines)-1]); code != 0 {
+		if said, code := pasted(p, lines[len(lines)-1]); code != 0 {
 			t.Fatalf("%q: %s", lines, said)
 		}
 		wantEqual(t, "the calls", callFields(p, "last", "text"), `[["unpacked"]]`)

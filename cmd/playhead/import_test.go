@@ -1,8 +1,6 @@
 package main
 
 import (
-	"bytes"
-	"compress/gzip"
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
@@ -59,14 +57,6 @@ func harFile(entries ...capturedEntry) string {
 
 func soundHAR() string {
 	return harFile(capturedEntry{url: capturedURL, request: capturedQuestion, answer: capturedAnswer("Servus ✓"), started: "2026-03-29T17:37:42.482-07:00"})
-}
-
-func gzipped(text string) string {
-	var out bytes.Buffer
-	w, _ := gzip.NewWriterLevel(&out, gzip.BestSpeed)
-	fmt.Fprint(w, text)
-	w.Close()
-	return out.String()
 }
 
 // callFields returns some fields of each call of a run, as JSON.
@@ -154,7 +144,7 @@ func TestAnImportStoresNoCredentialAndBoundsItsHeaders(t *testing.T) {
 	}
 	p.WriteFile("a.har", harFile(
 		// These are only found to be keys in the next entry.
-		capturedEntry{url: capturedURL, request: strings.Replace(capturedQuestion, "?", key("header"), 1), answer: gzipped(capturedAnswer(key("query") + key("set")))},
+		capturedEntry{url: capturedURL, request: strings.Replace(capturedQuestion, "?", key("header"), 1), answer: encoded("gzip", capturedAnswer(key("query") + key("set")))},
 		capturedEntry{
 			url: "https://me:" + key("user") + "@api.anthropic.com/v1/messages?key=" + key("query"), request: capturedQuestion, answer: capturedAnswer("ok"),
 			requestHeader: []string{":path", "/?key=" + key("path"), "X-API-KEY", key("header"), "cookie", "s=" + key("cookie"), "Authorization", "planted-short"},
@@ -178,7 +168,7 @@ func TestAnImportStoresNoCredentialAndBoundsItsHeaders(t *testing.T) {
 func TestACompressedHexBodyDoesNotHideFromRedaction(t *testing.T) {
 	t.Parallel()
 	p := testkit.NewProject(t)
-	body := hex.EncodeToString([]byte(gzipped(capturedAnswer(plantedBoth))))
+	body := hex.EncodeToString([]byte(encoded("gzip", capturedAnswer(plantedBoth))))
 	p.WriteFile("playhead.toml", plantedRules)
 	p.WriteFile("a.json", fmt.Sprintf(`[{"scope":"https://api.anthropic.com:443","method":"POST","path":"/v1/messages","body":%s,
 		"status":200,"response":[%q,%q],"rawHeaders":["Content-Encoding","gzip"]}]`, capturedQuestion, body[:40], body[40:]))
