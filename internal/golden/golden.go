@@ -75,7 +75,7 @@ func Run(ctx context.Context, packs []string, options Options, report func(Resul
 	if s.here, err = os.Getwd(); err != nil {
 		return err
 	}
-	if s.scratch, err = os.MkdirTemp("", "playhead-test-"); err != nil {
+	if s.scratch, err = os.MkdirTemp("", "playhead-goldens-"); err != nil {
 		return err
 	}
 	defer os.RemoveAll(s.scratch)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -93,6 +94,9 @@ func decodeJSON(text []byte, into any) (offset int, err error) {
 			return int(wrong.Offset), fmt.Errorf("it has a JSON %.40s in place of an object", wrong.Value)
 		}
 		return int(wrong.Offset), fmt.Errorf("%q cannot be a JSON %.40s", wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:], wrong.Value)
+	}
+	if wrong, is := errors.AsType[*time.ParseError](err); is {
+		return max(0, bytes.Index(text, []byte(`"`+wrong.Value))), fmt.Errorf("%s is not a time as in RFC 3339", quote(wrong.Value))
 	}
 	return 0, err
 }
