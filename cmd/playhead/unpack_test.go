@@ -96,6 +96,7 @@ func spoiledTexts() map[string]func(draftPack) {
 		`sessions.0.id: "../x"`:                       swap(run, `"output":`, `"sessions": [{"id": "../x"}], "output":`),
 		`wiring.keys.0: "\*"`:                         swap(run, `ANTHROPIC_API_KEY`, `*`),
 		`run.json:\d\d: "today" is not a time`:        swap(run, `"started": "[^"]*"`, `"started": "today"`),
+		`wiring.settled: "login=a b"`:                 swap(run, `"keys":`, `"settled": {"login": "a b"}, "keys":`),
 		`start_commit: "--all"`:                       swap(run, `"start_commit": "\w+"`, `"start_commit": "--all"`),
 		`status: "running"`:                           swap(run, `"finished"`, `"running"`),
 		`exit_code: 256`:                              swap(run, `"exit_code": 0`, `"exit_code": 256`),

@@ -70,6 +70,12 @@ func isPlain(text string) bool {
 	return termtext.Escape(text) == text && !strings.ContainsAny(text, "\n\t")
 }
 
+// isWord takes only what needs no quoting in a path, a command or a settings file.
+func isWord(text string) bool {
+	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
+	return text != "" && len(text) <= 128 && text[0] != '-' && strings.Trim(text, letters) == ""
+}
+
 // quote and shown put a value of any length and content into a message.
 func quote(text string) string { return strconv.Quote(termtext.Shorten(text, 100)) }
 

@@ -131,6 +131,10 @@ func checkWiring(c *checker, w trace.Wiring) {
 		c.want(slices.Contains(provider.SettingVars(), name), "wiring.variables", name, "one of the variables that a pack may set")
 		c.want(provider.IsSettingValue(name, w.Variables[name]), "wiring.variables."+name, w.Variables[name], "a value that it can have")
 	}
+	for _, question := range slices.Sorted(maps.Keys(w.Settled)) { // these go into the copy of an agent's settings
+		answer := w.Settled[question]
+		c.want(isWord(question) && (answer == "" || isWord(answer)), "wiring.settled", question+"="+answer, "a question and its answer, a word each")
+	}
 	for i, name := range w.Keys {
 		isKey := slices.ContainsFunc(provider.All(), func(p provider.Provider) bool { return slices.Contains(p.KeyVars, name) })
 		c.want(isKey, fmt.Sprintf("wiring.keys.%d", i), name, "the variable of a provider's key")

@@ -3,7 +3,6 @@ package pack
 import (
 	"bytes"
 	"fmt"
-	"strings"
 
 	"github.com/playhead/playhead/internal/trace"
 )
@@ -37,11 +36,10 @@ func (w *writer) writeSessions() error {
 }
 
 func (r *pass) readSessions() error {
-	const idLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
 	c := &checker{}
 	for i := 0; i < len(r.header.Sessions) && c.err == nil; i++ {
 		s, field := r.header.Sessions[i], fmt.Sprintf("sessions.%d.", i)
-		c.want(s.ID != "" && len(s.ID) <= 128 && strings.Trim(s.ID, idLetters) == "", field+"id", s.ID, "a session's id")
+		c.want(isWord(s.ID), field+"id", s.ID, "a session's id")
 		for j, mark := range s.Marks {
 			within(c, fmt.Sprintf("%smarks.%d.call", field, j), mark.Call, 1, maxCalls)
 			within(c, fmt.Sprintf("%smarks.%d.lines", field, j), mark.Lines, 0, 1<<30)
