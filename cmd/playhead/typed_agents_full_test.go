@@ -90,7 +90,6 @@ func TestTypedClaudeIsForkedAtATerminalAfterADialog(t *testing.T) {
 		c.see(`FINI \w{8}`)
 		c.prompt("by hand")
 		c.see(`(?s)by hand.*FINI \w{8}`, `─{130}`)
-		t.Log(c.screen.Text())
 		wantEqual(t, "the fork's exit code", c.quit(), 0)
 		wantText(t, job.MustRun("replay", "--strict", "fork").Stderr, "identical")
 	})

@@ -10,19 +10,26 @@ import (
 
 func codexQuestions() *questions {
 	levels := map[string]string{yes: "trusted", no: "untrusted"}
-	files := func(l *Launch) []string { return under(l.folder("CODEX_HOME", ".codex"), "config.toml") }
+	files := func(l *Launch) []string { return under(l.folder("CODEX_HOME", ".codex"), "config.toml", "auth.json") }
 	read := func(l *Launch) map[string]string {
 		settings := codexSettings(l)
+		given := map[string]string{askFolder: "", askLogin: answerIf(readSettings(files(l)[1]) != "")}
 		for _, dir := range slices.Concat(l.workDirs(), []string{project.Root(l.Dir)}) {
 			for answer, level := range levels {
-				if settings["projects."+dir+".trust_level"] == level {
-					return map[string]string{askFolder: answer}
+				if given[askFolder] == "" && settings["projects."+dir+".trust_level"] == level {
+					given[askFolder] = answer
 				}
 			}
 		}
-		return map[string]string{askFolder: ""}
+		return given
 	}
-	write := func(_, text string, a answers) string {
+	write := func(file, text string, a answers) string {
+		if file == "auth.json" { // at a terminal, a key in the environment does not do
+			if text == "" && a.given[askLogin] == yes {
+				return DummyLogin(codexKeyLogin, a.keys[0])
+			}
+			return text
+		}
 		table := map[string]any{}
 		if toml.Unmarshal([]byte(text), &table) != nil {
 			return text // Codex will say what is wrong with it

@@ -86,13 +86,15 @@ func opencodeLogin(past Past) string {
 	return `{"` + past.Provider + `":{"type":"api","key":"-"}}`
 }
 
+const codexKeyLogin = `{"auth_mode":"apikey","OPENAI_API_KEY":"-"}`
+
 func codexLogin(past Past) string {
 	account := gjson.GetBytes(past.Answer("/accounts/check"), "accounts.0.id").Str
 	switch {
 	case past.hasKey("CODEX_"):
 		return ""
 	case account == "" && !strings.Contains(past.Origin, "chatgpt.com"):
-		return `{"auth_mode":"apikey","OPENAI_API_KEY":"-"}`
+		return codexKeyLogin
 	}
 	claims, _ := json.Marshal(map[string]any{ // strings and numbers always encode
 		"exp": 0, "email": "replay@example.com",

@@ -50,6 +50,7 @@ func (a Agent) SettledIn(l *Launch) []string {
 
 // Settle returns the text of one of those files as it must be for the agent to ask
 // just what a recording's did, when it starts in one of dirs, with one of keys.
+// The first key is a placeholder.
 func (a Agent) Settle(file, text string, settled map[string]string, dirs, keys []string) string {
 	return a.questions.write(filepath.Base(file), text, answers{settled, dirs, keys})
 }

@@ -18,7 +18,7 @@ func TestSettledAnswersAreReadBackAsTheyWereWritten(t *testing.T) {
 			{askFolder: yes, askWelcome: yes, askKey: yes, askBypass: yes},
 			{askFolder: "", askWelcome: yes, askKey: "", askBypass: ""},
 		},
-		"codex":  {{askFolder: yes}, {askFolder: no}, {askFolder: ""}},
+		"codex":  {{askFolder: yes, askLogin: ""}, {askFolder: no, askLogin: yes}, {askFolder: "", askLogin: yes}},
 		"gemini": {{askFolder: yes, askLogin: "vertex-ai"}, {askFolder: no, askLogin: "gemini-api-key"}, {askFolder: "", askLogin: "gemini-api-key"}},
 	} {
 		a, l := ByName(name), &Launch{Args: []string{name}, Dir: t.TempDir(), Own: environ.Env{"HOME": t.TempDir(), "ANTHROPIC_API_KEY": key}}

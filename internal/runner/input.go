@@ -13,7 +13,8 @@ import (
 	"github.com/playhead/playhead/internal/typist"
 )
 
-// planInput decides who gives a replay its input, and on which terminal. A recording notes its agent's answered questions.
+// planInput decides who gives a replay its input, and on which terminal. A
+// recording notes which of its opening questions the agent will ask.
 func (r *run) planInput() error {
 	if r.OwnInput {
 		return nil
@@ -108,7 +109,7 @@ func (r *run) settled(state stage.State) stage.State {
 	}
 	files, edit := owner.SettledIn(&r.launch), state.Edit
 	for _, file := range files {
-		if !slices.Contains(state.Copies, file) {
+		if file != state.Login && !slices.Contains(state.Copies, file) {
 			state.Copies = append(state.Copies, file)
 		}
 	}

@@ -105,13 +105,13 @@ func joined(a, b *os.File) bool {
 // connect starts relaying, once the agent runs.
 func (s *streams) connect() {
 	if s.console != nil {
-		note := trace.NoteTerminal + " "
+		note := []byte(trace.NoteTerminal + " ")
 		for fd, onTerminal := range s.onTerminal {
 			if onTerminal {
-				note += strconv.Itoa(fd)
+				note = strconv.AppendInt(note, int64(fd), 10)
 			}
 		}
-		s.note(note)
+		s.given(trace.Note, note)
 		master, probe := s.link.takeFile(), s.link.takeFile()
 		s.console.connect(master, probe)
 	}

@@ -35,11 +35,13 @@ func (d *display) show(stream trace.Stream, data []byte) (answers []byte) {
 	if stream == trace.Resize {
 		d.size = parseSize(data)
 		d.Resize(d.size.cols, d.size.rows)
-	} else if stream == trace.Terminal {
-		_, answers = d.Feed(data)
-	} else {
-		d.Feed(bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n")))
+		return nil
 	}
+	if stream != trace.Terminal {
+		d.Feed(bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n")))
+		return nil
+	}
+	_, answers = d.Feed(data)
 	return answers
 }
 

@@ -80,7 +80,7 @@ func (t *Typist) conclude() {
 		return
 	}
 	switch {
-	case failure != "" && !t.isLive():
+	case failure != "":
 		t.config.Abort(failure)
 	case t.config.Attended:
 		t.agent.Refit()
@@ -146,12 +146,6 @@ func (t *Typist) isOver() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.over() || t.isStopped()
-}
-
-func (t *Typist) isLive() bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.live
 }
 
 func (t *Typist) isStopped() bool {

@@ -8,7 +8,6 @@ package typist
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"sync"
 	"syscall"
 	"time"
@@ -151,8 +150,8 @@ func (t *Typist) overhear(input supervisor.Input) {
 	for _, sig := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
 		if input.Stream == trace.Note && bytes.Equal(input.Data, fmt.Appendf(nil, "%s %d", trace.NoteSignal, sig)) {
 			t.update(func() {
-				if !t.signalled {
-					t.failure = "stopped typing at a signal: " + os.Signal(sig).String()
+				if !t.signalled && !t.over() && t.config.Script.Typed {
+					t.failure = "stopped typing at a signal: " + sig.String()
 				}
 				t.signalled = false
 			})

@@ -137,7 +137,7 @@ func TestAnAnswerHaltsWhereAKeyCame(t *testing.T) {
 		answer, buffer := typist.Pace(t.Context(), call, []byte(body)), make([]byte, 100)
 		for i, part := range want {
 			n, err := answer.Read(buffer)
-			if string(buffer[:n]) != part || err != nil && err != io.EOF { //nolint:errorlint // Read's own
+			if string(buffer[:n]) != part || err != nil && err != io.EOF {
 				t.Errorf("%s: before key %d it gave %q (%v), want %q", ending, i, buffer[:n], err, part)
 			}
 			typist.update(func() { typist.next++ })
