@@ -143,7 +143,7 @@ func (in *toolInput) readPatch(value gjson.Result) bool {
 		switch line = strings.TrimSuffix(line, "\n"); {
 		case len(in.edit) >= maxFileLines:
 			in.omitted++
-		case line != "" && strings.Contains("+- ", line[:1]):
+		case strings.IndexAny(line, "+- ") == 0:
 			in.edit = append(in.edit, diffRow{kind: line[0], text: lineText(line[1:])})
 		default:
 			if _, file, found := strings.Cut(line, " File: "); found && in.file == "" {
