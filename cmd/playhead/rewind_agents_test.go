@@ -42,15 +42,25 @@ func newCountingJob(t *testing.T, agent realAgent) countingJob {
 	return countingJob{job, t}
 }
 
-// record runs the agent headless, with more arguments before the prompt.
+// command starts the agent headless, with more arguments before the prompt.
+func (job countingJob) command(prompt string, more ...string) []string {
+	options := job.agent.headless[:len(job.agent.headless)-1]
+	if job.agent.program == "gemini" { // its -p takes the prompt
+		options, more = more, options
+	}
+	return slices.Concat([]string{job.agent.program}, options, more, []string{prompt})
+}
+
+// latest returns the arguments that resume the latest session.
+func (job countingJob) latest() []string {
+	return map[string][]string{
+		"claude": {"--continue"}, "codex": {"resume", "--last"}, "gemini": {"--resume", "latest"}, "opencode": {"--continue"},
+	}[job.agent.program]
+}
+
 func (job countingJob) record(name, prompt string, more ...string) []greetingCall {
 	job.t.Helper()
-	options := job.agent.headless[:len(job.agent.headless)-1]
-	args := slices.Concat(options, more, []string{prompt})
-	if job.agent.program == "gemini" { // its -p takes the prompt
-		args = slices.Concat(more, options, []string{prompt})
-	}
-	job.MustRun(slices.Concat([]string{"record", "--name", name, "--", job.agent.program}, args)...)
+	job.MustRun(append([]string{"record", "--name", name, "--"}, job.command(prompt, more...)...)...)
 	return job.show(job.t, name).mainCalls()
 }
 
@@ -174,10 +184,7 @@ func forEachRewinder(t *testing.T, test func(*testing.T, countingJob)) {
 
 func TestRealAgentsRewindThroughResumedRuns(t *testing.T) {
 	forEachRewinder(t, func(t *testing.T, job countingJob) {
-		resume := map[string][]string{
-			"claude": {"--continue"}, "codex": {"resume", "--last"}, "gemini": {"--resume", "latest"}, "opencode": {"--continue"},
-		}[job.agent.program]
-		one, two := job.record("one", firstPrompt), job.record("two", secondPrompt, resume...)
+		one, two := job.record("one", firstPrompt), job.record("two", secondPrompt, job.latest()...)
 		if parent := job.show(t, "two").Parent; parent != job.show(t, "one").ID {
 			t.Errorf("the resumed run has the parent %q", parent)
 		}

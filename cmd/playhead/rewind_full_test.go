@@ -132,6 +132,20 @@ func TestRealAgentsRewindAnInteractiveRun(t *testing.T) {
 	})
 }
 
+func TestRealAgentsReplayARunThatAScriptResumed(t *testing.T) {
+	forEachRewinder(t, func(t *testing.T, job countingJob) {
+		job.Setenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+		script := `"$@"`
+		if job.agent.program == "codex" { // it ignores the variable
+			script = `shift; codex -c openai_base_url="$OPENAI_BASE_URL" "$@"`
+		}
+		job.record("one", firstPrompt)
+		job.MustRun(append([]string{"record", "--name", "two", "--", "sh", "-c", script, "sh"}, job.command(secondPrompt, job.latest()...)...)...)
+		job.stopProvider()
+		job.MustRun("replay", "two")
+	})
+}
+
 func TestClaudeRewindsAcrossACompactionAndASubagent(t *testing.T) {
 	testkit.Need(t, "claude", "run `make tools`")
 	if !testkit.Isolate(t) {

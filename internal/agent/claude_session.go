@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -102,7 +103,7 @@ func insertClaude(before, after []byte, words string) []byte {
 	return slices.Concat(before, line, bytes.ReplaceAll(after, []byte(`"parentUuid":"`+parent+`"`), []byte(`"parentUuid":"`+id+`"`)))
 }
 
-func plantClaude(l *Launch, text []byte) (string, error) {
+func plantClaude(l *Launch, id string, text []byte) (string, error) {
 	const longest = 200 // it finds a session in any folder, should this not be the project's
 	project := strings.Map(func(r rune) rune {
 		if isAlphanumeric(r) {
@@ -110,8 +111,8 @@ func plantClaude(l *Launch, text []byte) (string, error) {
 		}
 		return '-'
 	}, l.workDirs()[0])
-	id := uuid.NewString()
-	return id, writeSessionFile(claudeProjects(l), filepath.Join(project[:min(len(project), longest)], id+".jsonl"), text)
+	id = cmp.Or(id, uuid.NewString())
+	return id, l.writeSessionFile(claudeProjects(l), filepath.Join(project[:min(len(project), longest)], id+".jsonl"), text)
 }
 
 func readClaudeArgs(args []string) (i invocation) {
@@ -131,7 +132,7 @@ func readClaudeArgs(args []string) (i invocation) {
 		case a.is("-p --print"):
 			i.headless = true
 		case a.is("-r --resume -c --continue --from-pr --teleport"):
-			i.resumes, i.session = true, a.value
+			i.resumes, i.session = a.value != "" || a.is("-c --continue"), a.value
 		case a.is("--fork-session --session-id --resume-session-at"):
 		case a.is("--prefill --file --input-format --replay-user-messages -n --name -w --worktree --tmux"):
 			i.prompt = append(i.prompt, a.words...)

@@ -103,19 +103,16 @@ func insertCodex(before, after []byte, words string) []byte {
 	return text
 }
 
-func plantCodex(l *Launch, text []byte) (string, error) {
+func plantCodex(l *Launch, id string, text []byte) (string, error) {
 	first, _, _ := bytes.Cut(text, []byte("\n"))
 	old := gjson.GetBytes(first, "payload.id")
 	if old.Str == "" {
 		return "", errNoSession
 	}
-	id, err := uuid.NewV7()
-	if err != nil {
-		return "", err
-	}
-	name := time.Now().Format("2006/01/02/rollout-2006-01-02T15-04-05-") + id.String() + ".jsonl"
-	renamed := bytes.ReplaceAll(first, []byte(old.Raw), []byte(`"`+id.String()+`"`))
-	return id.String(), writeSessionFile(codexRollouts(l), name, renamed, text[len(first):])
+	id = cmp.Or(id, uuid.Must(uuid.NewV7()).String()) // crypto/rand does not fail
+	name := time.Now().Format("2006/01/02/rollout-2006-01-02T15-04-05-") + id + ".jsonl"
+	renamed := bytes.ReplaceAll(first, []byte(old.Raw), []byte(`"`+id+`"`))
+	return id, l.writeSessionFile(codexRollouts(l), name, renamed, text[len(first):])
 }
 
 const (
@@ -152,6 +149,7 @@ func readCodexArgs(args []string) (i invocation) {
 	if i.resumes && !picksLast && len(operands) > 0 {
 		i.session, operands = operands[0], operands[1:]
 	}
+	i.resumes = picksLast || i.session != ""
 	i.prompt = append(i.prompt, asOperands(operands...)...)
 	return i
 }

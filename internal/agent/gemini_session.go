@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -30,23 +31,31 @@ func geminiSessions() *sessions {
 			prompt := object{"id": rand.Text(), "type": "user", "timestamp": lastValue(before, "timestamp").Str, "content": []object{{"text": words}}}
 			return slices.Concat(before, lineOf(prompt), after)
 		},
-		plant: func(l *Launch, text []byte) (string, error) {
-			path := filepath.Join(l.Scratch, "gemini-session.jsonl") // it makes a new session of this
-			return path, os.WriteFile(path, text, 0o600)
-		},
-		read: readGeminiArgs,
+		plant: plantGemini,
+		read:  readGeminiArgs,
 		write: func(i invocation, session string) []string {
 			return slices.Concat(i.options, given(session != "", "--session-file", session), i.prompt)
 		},
 		// With -i it would show the history, and send the prompt without it.
 		open:     func(o Opening) []string { return given(o.Headless, "--prompt="+o.Text) },
 		composer: "Type your message",
-		loaded:   "Imported session", // a prompt that is sent sooner goes without the history too
+		loaded:   "Imported session", // a prompt that comes sooner is lost, or goes without the history too
 	}
 }
 
 func geminiProjects(l *Launch) string {
 	return l.OnDisk(filepath.Join(l.folder("GEMINI_CLI_HOME"), ".gemini", "tmp"))
+}
+
+// geminiChats returns the project's folder of sessions, below [geminiProjects], or "" if it has never run there.
+func geminiChats(l *Launch) string {
+	folder, dirs := geminiProjects(l), l.workDirs()
+	for _, marker := range newestFiles(folder, "*/.project_root", time.Time{}) {
+		if root, _ := readSessionFile(folder, marker, 0); slices.Contains(dirs, string(root)) {
+			return filepath.Join(filepath.Dir(marker), "chats")
+		}
+	}
+	return ""
 }
 
 // geminiClue returns some JSON that the session must have, since no request names it.
@@ -61,15 +70,12 @@ func geminiClue(_ http.Header, request match.Request) string {
 
 // locateGemini prefers a session that has the clue, and then the newest.
 func locateGemini(l *Launch, clue string, since time.Time) string {
-	folder, dirs := geminiProjects(l), l.workDirs()
-	var candidates []string
-	for _, marker := range newestFiles(folder, "*/.project_root", time.Time{}) {
-		if root, _ := readSessionFile(folder, marker, 0); slices.Contains(dirs, string(root)) {
-			candidates = newestFiles(folder, filepath.Dir(marker)+"/chats/session-*.jsonl", since)
-		}
+	folder, chats := geminiProjects(l), geminiChats(l)
+	if chats == "" {
+		return ""
 	}
 	id := ""
-	for _, name := range candidates {
+	for _, name := range newestFiles(folder, chats+"/session-*.jsonl", since) {
 		text, _ := readSessionFile(folder, name, 0) // then it names no session
 		first, _, _ := bytes.Cut(text, []byte("\n"))
 		named := gjson.GetBytes(first, "sessionId").Str
@@ -94,6 +100,18 @@ func geminiEntry(line string) Entry {
 		e.Kind, e.Text = Prompt, cmp.Or(textOf(gjson.Get(line, "displayContent")), textOf(content))
 	}
 	return e
+}
+
+func plantGemini(l *Launch, id string, text []byte) (string, error) {
+	if id == "" {
+		path := filepath.Join(l.Scratch, "gemini-session.jsonl") // it makes a new session of this
+		return path, os.WriteFile(path, text, 0o600)
+	}
+	chats := geminiChats(l)
+	if chats == "" {
+		return "", errors.New("it has no folder for this project: start it here once")
+	}
+	return id, l.writeSessionFile(geminiProjects(l), filepath.Join(chats, time.Now().Format("session-2006-01-02T15-04-")+id[:8]+".jsonl"), text)
 }
 
 func readGeminiArgs(args []string) (i invocation) {

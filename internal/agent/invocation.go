@@ -10,7 +10,7 @@ type invocation struct {
 	options  []string // how it works, which holds for any session
 	prompt   []string // the first prompt, and what comes with it
 	headless bool
-	resumes  bool
+	resumes  bool   // and not by way of a picker
 	session  string // the one that it resumes, if it names one
 }
 
@@ -40,7 +40,7 @@ func ReadCommand(args []string) (Command, bool) {
 // Headless reports whether the agent is told to do one job and end.
 func (c Command) Headless() bool { return c.headless }
 
-// Resumes reports whether the agent is told to go on with a session, and which if it is named.
+// Resumes reports whether the agent is told to go on with the latest session, or with a named one.
 func (c Command) Resumes() (session string, resumes bool) { return c.session, c.resumes }
 
 // With returns the command with another opening, and no session. It also

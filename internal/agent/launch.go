@@ -42,7 +42,8 @@ type Launch struct {
 	Routes  []sidecar.Route
 	Proxied []string
 
-	projectURLs []string // upstreams that a file of the project names
+	written     chan error // gets the outcome of writing its session
+	projectURLs []string   // upstreams that a file of the project names
 }
 
 // A layer is one of an agent's settings files.

@@ -86,7 +86,7 @@ func insertOpencode(before, after []byte, words string) []byte {
 
 // plantOpencode gives every id a new end: the import passes over those that exist.
 // Their starts, which are times, keep them in order.
-func plantOpencode(l *Launch, text []byte) (string, error) {
+func plantOpencode(l *Launch, id string, text []byte) (string, error) {
 	var export struct {
 		Info     json.RawMessage   `json:"info"`
 		Messages []json.RawMessage `json:"messages"`
@@ -117,12 +117,19 @@ func plantOpencode(l *Launch, text []byte) (string, error) {
 	}
 	// A session's time counts down, so that the newest comes first.
 	renames[old] = fmt.Sprintf("ses_%012x%s", ^(time.Now().UnixMilli()<<12)&(1<<48-1), rand.Text()[:whole-timed])
+	program := l.Args[:l.At+1]
+	if id != "" {
+		renames[old] = old
+	}
+	if named, _ := ByCommand(program); named.Name == "" { // a script starts it
+		program = []string{"opencode"}
+	}
 	encoded, err := json.Marshal(export)
 	if err != nil {
 		return "", err
 	}
 	path := filepath.Join(l.Scratch, "opencode-session.json")
-	l.First = append(slices.Clone(l.Args[:l.At+1]), "import", path)
+	l.First = append(slices.Clone(program), "import", path)
 	return renames[old], os.WriteFile(path, replaceIDs(encoded, renames, whole), 0o600)
 }
 

@@ -3,6 +3,7 @@ package agent
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"time"
@@ -25,8 +26,8 @@ type sessions struct {
 	// insert returns a transcript with a prompt of the person's between its two halves.
 	insert func(before, after []byte, words string) []byte
 
-	// plant makes a new session of a transcript, and returns what write takes as its name.
-	plant func(l *Launch, text []byte) (string, error)
+	// plant makes a session of a transcript, with a new id if none is given. It returns what write takes as its name.
+	plant func(l *Launch, id string, text []byte) (string, error)
 	read  func(args []string) invocation
 	write func(i invocation, session string) []string
 	// open returns the arguments that carry an opening, or nil if it has to be typed.
@@ -77,11 +78,16 @@ func (a Agent) Locate(l *Launch, clue string, since time.Time) string {
 	if a.sessions.locate != nil {
 		id = a.sessions.locate(l, clue, since)
 	}
-	const shortest, longest = 8, 80
-	if len(id) < shortest || len(id) > longest || strings.ContainsFunc(id, func(r rune) bool { return !isAlphanumeric(r) && r != '-' && r != '_' }) {
-		return "" // it goes into a file's name
+	if !isSessionID(id) {
+		return ""
 	}
 	return id
+}
+
+// isSessionID reports whether an id is fit for a file's name.
+func isSessionID(id string) bool {
+	const shortest, longest = 8, 80
+	return shortest <= len(id) && len(id) <= longest && !strings.ContainsFunc(id, func(r rune) bool { return !isAlphanumeric(r) && r != '-' && r != '_' })
 }
 
 // Follow starts to read the session with an id from [Agent.Locate].
@@ -108,16 +114,26 @@ var errNoSession = errors.New("its first line is not a session's")
 // Resume gives the agent a new session that holds a transcript, and changes the
 // launch to go on with that one. The transcript has no say in any path.
 func (a Agent) Resume(l *Launch, text []byte) error {
-	name, err := a.sessions.plant(l, text)
+	name, err := a.sessions.plant(l, "", text)
 	if err == nil {
 		l.Args = append(l.Args[:l.At+1:l.At+1], a.sessions.write(a.sessions.read(l.Args[l.At+1:]), name)...)
 	}
 	return err
 }
 
-// Ready returns the texts that the screen shows before the agent can be given an opening.
-func (a Agent) Ready(opening Opening, resumed bool) []string {
-	return append(given(resumed && opening.Send && a.sessions.loaded != "", a.sessions.loaded), a.sessions.composer)
+// Revive puts a session back under its own id, for an agent that will look for it
+// by itself. It is only for a state that has no sessions, and is thrown away.
+func (a Agent) Revive(l *Launch, id string, text []byte) error {
+	if !isSessionID(id) {
+		return fmt.Errorf("%q is no session's id", id)
+	}
+	_, err := a.sessions.plant(l, id, text)
+	return err
+}
+
+// Ready returns the texts that the screen shows before the agent can be given a prompt.
+func (a Agent) Ready(resumed bool) []string {
+	return append(given(resumed && a.sessions.loaded != "", a.sessions.loaded), a.sessions.composer)
 }
 
 // An object is a part of a line.

@@ -125,8 +125,9 @@ func readSessionFile(folder, name string, offset int64) ([]byte, error) {
 	return text[:n], err
 }
 
-// writeSessionFile makes a new file inside a folder, and replaces none.
-func writeSessionFile(folder, name string, parts ...[]byte) error {
+// writeSessionFile makes a new file inside a folder, and replaces none. It is
+// filled while the rest of the run is put together, until [Launch.AwaitSession].
+func (l *Launch) writeSessionFile(folder, name string, parts ...[]byte) error {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
@@ -142,13 +143,26 @@ func writeSessionFile(folder, name string, parts ...[]byte) error {
 	if err != nil {
 		return err
 	}
-	for i := 0; i < len(parts) && err == nil; i++ {
-		_, err = file.Write(parts[i])
+	l.written = make(chan error, 1)
+	go func() {
+		var err error
+		for i := 0; i < len(parts) && err == nil; i++ {
+			_, err = file.Write(parts[i])
+		}
+		if err != nil {
+			_ = file.Truncate(0) // the agent would list half a session
+		}
+		l.written <- errors.Join(err, file.Close())
+	}()
+	return nil
+}
+
+// AwaitSession returns once the agent can be started. Call it once.
+func (l *Launch) AwaitSession() error {
+	if l.written == nil {
+		return nil
 	}
-	if err = errors.Join(err, file.Close()); err != nil {
-		_ = root.Remove(name) // the agent would list half a session
-	}
-	return err
+	return <-l.written
 }
 
 // Backward yields the lines of a text from the last to the first, each with its offset.

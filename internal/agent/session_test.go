@@ -80,7 +80,7 @@ func TestNoLinkLeadsOutOfTheSessionFolder(t *testing.T) {
 	}
 	wantMore(t, followFile(dir, "s.jsonl", nil), true, "")
 	wantMore(t, followFile(dir, "*/s.jsonl", nil), true, "")
-	if err := writeSessionFile(dir, "in/new.jsonl", nil); err == nil {
+	if err := new(Launch).writeSessionFile(dir, "in/new.jsonl", nil); err == nil {
 		t.Error("a session was written through a link")
 	}
 	if id := claude().Locate(sessionLaunch(t), "../../../elsewhere", parseTime("")); id != "" {

@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// measureRewind goes back to the last call of a long run and of a short one, and
-// stops the clock as the agent's process starts.
+// measureRewind goes back to the end of a long run, to near its start, and to the end
+// of a short one. It stops the clock as the agent's process starts.
 func (b *bench) measureRewind(ctx context.Context) ([]row, error) {
 	upstream, stop, err := serve(provider{})
 	if err != nil {
@@ -34,7 +34,7 @@ func (b *bench) measureRewind(ctx context.Context) ([]row, error) {
 		return out, err
 	}
 	calls := []int{b.scaled(2000), b.scaled(20)}
-	dirs, times := make([]string, len(calls)), make([][]float64, len(calls))
+	dirs := make([]string, len(calls))
 	for i, n := range calls {
 		if dirs[i], err = os.MkdirTemp(b.scratch, "project"); err != nil {
 			return nil, err
@@ -43,6 +43,8 @@ func (b *bench) measureRewind(ctx context.Context) ([]row, error) {
 			return nil, err
 		}
 	}
+	calls, dirs = append(calls, calls[1]), append(dirs, dirs[0])
+	times := make([][]float64, len(calls))
 	for range 3 * b.repetitions {
 		for i, n := range calls {
 			start := time.Now()
@@ -57,8 +59,11 @@ func (b *bench) measureRewind(ctx context.Context) ([]row, error) {
 			times[i] = append(times[i], milliseconds(started.Sub(start)))
 		}
 	}
-	what, against := fmt.Sprintf("rewind to the agent's start, at call %d", calls[0]), fmt.Sprintf("call %d of a run of %[1]d", calls[1])
-	return []row{{what, against, median(times[0]), median(times[1]), "ms", 2}}, nil
+	what := fmt.Sprintf("rewind to the agent's start, at call %d", calls[0])
+	return []row{
+		{what, fmt.Sprintf("call %d of the same run", calls[1]), median(times[0]), median(times[2]), "ms", 2},
+		{what, fmt.Sprintf("call %d of a run of %[1]d", calls[1]), median(times[0]), median(times[1]), "ms", 2},
+	}, nil
 }
 
 // installStandIn lays out this program as npm lays out Claude Code.

@@ -24,39 +24,45 @@ type Rewind struct {
 	Typed    agent.Opening // what the command does not carry
 }
 
-// resume gives the agent the session that it is to go on with. That of a replay
-// is the recording's as it was at the start, whatever has become of it since.
-func (r *run) resume() error {
-	var text []byte
-	if r.Rewind != nil {
-		r.record.Kind, r.record.Parent, r.record.ForkedAt, text = trace.Rewind, r.Rewind.Run, r.Rewind.At, r.Rewind.Session
-		r.record.External = r.Rewind.External
-	} else if r.Recording != nil && r.agent.Name == r.Recording.Agent.Name && resumes(r.Command) {
-		history, err := session.Read(r.Store, *r.Recording)
-		if errors.Is(err, session.ErrNotKept) {
-			sayNow("warning: run " + r.Recording.ID + " resumed a session, and does not have it: a pack has it only with --session")
-			return nil
-		} else if err != nil {
-			return err
+// resume gives the agent the session that it is to go on with.
+func (r *run) resume() (err error) {
+	switch {
+	case r.Recording != nil:
+		err = r.resumeRecorded()
+	case r.Rewind != nil:
+		r.record.Kind, r.record.Parent, r.record.ForkedAt = trace.Rewind, r.Rewind.Run, r.Rewind.At
+		if len(r.Rewind.Session) > 0 {
+			err = r.agent.Resume(&r.launch, r.Rewind.Session)
+			r.Command = r.launch.Args
 		}
-		text = history.Start().Text
 	}
-	if len(text) == 0 {
-		return nil
-	}
-	if err := r.agent.Resume(&r.launch, text); err != nil {
-		return SetupError{fmt.Errorf("give %s its session: %w", r.agent.Name, err)}
-	}
-	if r.Rewind != nil {
-		r.Command = r.launch.Args
+	if err != nil {
+		return SetupError{fmt.Errorf("give the agent its session: %w", err)}
 	}
 	return nil
 }
 
-func resumes(args []string) bool {
-	command, _ := agent.ReadCommand(args)
+// resumeRecorded gives a replay the session as its recording found it, whatever has become of it since.
+func (r *run) resumeRecorded() error {
+	command, _ := agent.ReadCommand(r.Command)
 	_, resumes := command.Resumes()
-	return resumes
+	history, err := session.Read(r.Store, *r.Recording)
+	if errors.Is(err, session.ErrNotKept) {
+		if resumes {
+			sayNow("warning: run " + r.Recording.ID + " resumed a session, and does not have it: a pack has it only with --session")
+		}
+		return nil
+	} else if err != nil {
+		return err
+	}
+	switch id, text := history.Start(); {
+	case len(text) == 0 || r.stateOwner().Name != r.Recording.Agent.Name:
+	case resumes:
+		return r.agent.Resume(&r.launch, text)
+	case !r.InPlace: // a script or a picker will ask for it
+		return r.stateOwner().Revive(&r.launch, id, text)
+	}
+	return nil
 }
 
 // keepSession stores the agent's session with the run. A replay's would only be its recording's again.
@@ -89,9 +95,12 @@ func (r *run) linkToEarlierRun(id string, recorder *tape.Recorder) {
 
 // runInSession runs the agent, with what its session needs before its start and after it.
 func (r *run) runInSession(spec supervisor.Spec) (int, error) {
+	if err := r.launch.AwaitSession(); err != nil {
+		return ExitFailure, fmt.Errorf("give the agent its session: %w", err)
+	}
 	if first := r.launch.First; len(first) > 0 {
 		// In one shell, so that both have the same sandbox, state and variables.
-		script := "said=$(" + shellWords(spec.Path, first[1:]) + ` 2>&1 </dev/null) || { printf '%s\n' "$said" >&2; exit 125; }; exec "$@"`
+		script := "said=$(" + shellWords(first) + ` 2>&1 </dev/null) || { printf '%s\n' "$said" >&2; exit 125; }; exec "$@"`
 		spec.Args = slices.Concat([]string{"sh", "-c", script, "sh", spec.Path}, spec.Args[1:])
 		spec.Path = "/bin/sh"
 	}
@@ -111,8 +120,8 @@ func (r *run) runInSession(spec supervisor.Spec) (int, error) {
 	return exitCode, err
 }
 
-func shellWords(program string, args []string) string {
-	words := append([]string{program}, args...)
+func shellWords(args []string) string {
+	words := slices.Clone(args)
 	for i, word := range words {
 		words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}

@@ -43,7 +43,7 @@ func NewPaster(a agent.Agent, opening agent.Opening, resumed bool, keys func([]b
 	}, opening.Text)
 	p := &Paster{keys: keys, escapes: regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*\a?|.)`)}
 	p.steps = []step{{keys: "\x1b[200~" + text + "\x1b[201~"}}
-	for _, sign := range a.Ready(opening, resumed) {
+	for _, sign := range a.Ready(resumed) {
 		p.steps[0].signs = append(p.steps[0].signs, []string{squeezed(sign)})
 	}
 	if opening.Send {

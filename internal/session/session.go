@@ -57,9 +57,9 @@ func Read(st *store.Store, run trace.Run) (*History, error) {
 }
 
 // Start returns the session that the run resumed, as it was then. It is empty if the run began a new one.
-func (h *History) Start() Cut {
-	text := h.transcripts[0].Text
-	return Cut{Text: h.unlessSilent(text[:h.endBefore(text, 0, h.started)])}
+func (h *History) Start() (id string, text []byte) {
+	first := h.transcripts[0]
+	return first.Session, h.unlessSilent(first.Text[:h.endBefore(first.Text, 0, h.started)])
 }
 
 // End returns the session of the run's last main call, whole.

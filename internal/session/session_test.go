@@ -86,7 +86,7 @@ func TestEveryCallIsCutWhereItWasMade(t *testing.T) {
 		for _, prompt := range h.Prompts() {
 			prompts = append(prompts, prompt.Call)
 		}
-		if start := string(h.Start().Text); start != earlier || !slices.Equal(prompts, p.prompts) {
+		if _, start := h.Start(); string(start) != earlier || !slices.Equal(prompts, p.prompts) {
 			t.Fatalf("seed %d: the prompts are at %v, want %v; the start is\n%s", seed, prompts, p.prompts, start)
 		}
 	}
