@@ -60,7 +60,7 @@ python3 -B -m unittest`,
 			{Text: "That passes. I'll note the change.", Command: "echo '- Slugs keep accented letters.' >> CHANGES.md"},
 			{Text: "One last run.", Command: "python3 -B -m unittest"},
 		},
-		Last: "Fixed: `slugify` now folds accented letters to ASCII, and both tests pass. DONE",
+		Last: "Fixed: `slugify` now folds accented letters to ASCII, and both tests pass.\n\nDONE",
 	}
 }
 
