@@ -87,11 +87,12 @@ func (c *console) quit() int {
 }
 
 func TestTypedAgentsReplayAndFork(t *testing.T) {
-	names, repetitions := []string{"claude"}, 1
+	rounds := [][]string{{"claude"}}
 	if testkit.Full() {
-		names, repetitions = []string{"claude", "codex", "gemini", "opencode"}, 10
+		rounds = slices.Repeat([][]string{{"claude", "codex"}}, 10)
+		rounds[0] = []string{"claude", "codex", "gemini", "opencode"} // the last two are slow to start
 	}
-	for n := range repetitions {
+	for n, names := range rounds {
 		t.Run(fmt.Sprint(n+1), func(t *testing.T) {
 			for _, name := range names {
 				withTypedAgent(t, name, replayAndForkTyped)

@@ -21,7 +21,6 @@ func (t *Typist) play() {
 	script := t.config.Script
 	var shownAtLast int
 	for i, k := range script.strokes {
-		t.resize(k.size)
 		began := time.Now()
 		switch {
 		case t.isOver():
@@ -56,6 +55,9 @@ func (t *Typist) perform(k *stroke) {
 	case sendSignal:
 		t.update(func() { t.signalled = true })
 		t.agent.Signal(syscall.Signal(k.signal))
+	case resizeTerminal:
+		t.update(func() { t.size = k.size })
+		t.agent.Refit()
 	case askPassword:
 		t.askPassword(k)
 	case feedInput, awaitExit:
@@ -122,13 +124,6 @@ func (t *Typist) awaitRest() bool {
 		}
 	}
 	return false
-}
-
-func (t *Typist) resize(to size) {
-	var differs bool
-	if t.update(func() { differs, t.size = t.size != to, to }); differs {
-		t.agent.Refit()
-	}
 }
 
 func (t *Typist) fail(reason string) {

@@ -51,6 +51,7 @@ const (
 	pressKeys kind = iota
 	askPassword
 	sendSignal
+	resizeTerminal
 	feedInput
 	awaitExit
 )

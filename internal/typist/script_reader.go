@@ -33,6 +33,8 @@ func (r *scriptReader) take(event trace.Output) error {
 	case name == trace.NoteEnd && r.offered != nil:
 		r.offered.ends = true
 	case !r.Typed:
+	case event.Stream == trace.Resize:
+		r.resize(event)
 	case event.Stream.IsShown():
 		r.display.show(event.Stream, event.Data)
 		r.lastShown = event.At
@@ -50,6 +52,17 @@ func (r *scriptReader) take(event trace.Output) error {
 		r.add(sendSignal, event.At).signal = number
 	}
 	return nil
+}
+
+func (r *scriptReader) resize(event trace.Output) {
+	if to := parseSize(event.Data); to != r.display.size {
+		dragged := r.last.kind == resizeTerminal
+		k := r.add(resizeTerminal, event.At)
+		if k.size, k.flows = to, dragged; !dragged {
+			k.cue = newCue(r.atCue, r.display.Text())
+		}
+		r.display.show(event.Stream, event.Data)
+	}
 }
 
 // repay gives earlier strokes their bytes, and returns the rest. Masking may

@@ -55,7 +55,7 @@ func (t *Typist) awaitTurn(i int) {
 			t.update(func() { t.released = i + 1 }) // more of it may have been on the screen
 		}
 		if !possible && time.Since(progressed) > k.patience(now) {
-			if k.kind != feedInput && k.kind != sendSignal { // these land in no dialog
+			if !k.isHarmless() {
 				t.fail(k.excuse(now))
 			}
 			return
@@ -93,12 +93,19 @@ func (k *stroke) due(s standing) (wait time.Duration, possible bool) {
 	return min(max(k.gap, reaction), settling), (s.atPrompt || s.midAnswer) && (s.isMostly() || butForChance)
 }
 
+// isHarmless reports whether a stroke can land in no dialog, and so is made even if its moment never comes.
+func (k *stroke) isHarmless() bool {
+	return k.kind == feedInput || k.kind == sendSignal || k.kind == resizeTerminal
+}
+
 func (k *stroke) patience(s standing) time.Duration {
 	switch {
 	case s.missed:
 		return shortPatience
-	case k.kind == feedInput || k.kind == sendSignal:
+	case k.kind == feedInput:
 		return shortPatience + k.gap
+	case k.isHarmless():
+		return shortPatience + slowdown*k.busy
 	}
 	return leastPatience + slowdown*k.busy
 }
