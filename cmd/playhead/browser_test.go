@@ -77,6 +77,7 @@ func TestBrowserReplaysARunInColour(t *testing.T) {
 	tab.press(kb.Enter)
 	tab.see(".xterm-rows", "read typed")
 	tab.see(".ending", "identical")
+	tab.await(`document.querySelector(".tile h2").offsetHeight < document.querySelector(".tile header").offsetHeight`) // one line
 
 	tab.click(".made")
 	tab.see("#step .badge", "exact")
