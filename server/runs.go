@@ -20,9 +20,11 @@ type runList struct {
 
 func (s *Server) runListRoutes(r router) {
 	list := runList{s.store, s.store.Catalog()}
-	// The first list reads every run, which can be done while the browser starts.
-	// The list that is shown meets any error again.
-	go func() { _, _ = list.catalog.List(store.Filter{}, 1) }()
+	go func() {
+		// A filter needs every run read. The list that is shown meets any error again.
+		_, _ = list.catalog.List(store.Filter{}, 1)
+		s.changes.announce() // the menu of agents is now whole
+	}()
 	r.page("/{$}", list.page)
 	r.api.Handle("GET /api/runs", handler(list.json))
 	r.api.Handle("GET /api/runs/{run}", handler(s.describeRun))
@@ -71,6 +73,9 @@ func (l runList) find(r *http.Request, limit int) (store.Page, error) {
 			return store.Page{}, err
 		}
 		filter.Family = run.ID
+	}
+	if filter == (store.Filter{}) {
+		return l.catalog.Newest(limit)
 	}
 	return l.catalog.List(filter, limit)
 }

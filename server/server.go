@@ -97,7 +97,7 @@ func (s *Server) Serve(ctx context.Context) error {
 			case ctx.Err() != nil:
 				return nil
 			case !watching:
-				return errors.New("the store can no longer be read")
+				return errors.New("the store has been removed, or can no longer be read: start the dashboard again")
 			}
 			s.changes.announce()
 		}

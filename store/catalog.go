@@ -2,10 +2,9 @@ package store
 
 import (
 	"database/sql"
-	"encoding/json"
-	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/playhead/playhead/internal/trace"
 )
@@ -14,7 +13,8 @@ import (
 // then only those that are new or live. So a list takes about as long in a large
 // store as in a small one, with no index on disk. It is safe for concurrent use.
 type Catalog struct {
-	store *Store
+	store  *Store
+	filled atomic.Bool // it has read every run once
 
 	mu        sync.Mutex
 	entries   []entry        // oldest first
@@ -53,6 +53,7 @@ func (c *Catalog) List(filter Filter, limit int) (Page, error) {
 	if err := c.refresh(); err != nil {
 		return Page{}, err
 	}
+	c.filled.Store(true)
 	page := Page{Parents: map[string]trace.Run{}, Children: map[string]int{}, Agents: slices.Clone(c.agents)}
 	imported := c.store.foreign != nil && c.store.foreign()
 	runOf := func(e *entry) trace.Run {
@@ -84,90 +85,48 @@ func (c *Catalog) List(filter Filter, limit int) (Page, error) {
 	return page, nil
 }
 
-// refresh relies on a run's row never changing once its process has gone,
-// except when its parent is deleted. After any deletion it starts over.
-func (c *Catalog) refresh() error {
-	live := c.store.liveIDs() // before the rows, which are final only if read after their run's end
-	var newest entry
-	if len(c.entries) > 0 {
-		newest = c.entries[len(c.entries)-1]
+// Newest is List with no filter, and does not wait for the catalog's first
+// reading. Until that is done, Agents has only those that are on the page.
+func (c *Catalog) Newest(limit int) (Page, error) {
+	if c.filled.Load() || limit == 0 {
+		return c.List(Filter{}, limit)
 	}
-	var total, added int
-	var id string
-	err := c.store.db.QueryRow(`SELECT (SELECT count(*) FROM runs), (SELECT count(*) FROM runs WHERE seq > ?1),
-		coalesce((SELECT id FROM runs WHERE seq = ?1), '')`, newest.seq).Scan(&total, &added, &id)
-	if err != nil {
-		return err
-	}
-	if total-added != len(c.entries) || newest.run != nil && newest.run.ID != id {
-		c.entries, c.places, c.unsettled, c.agents = nil, map[string]int{}, nil, nil
-		newest, added = entry{}, total
-	}
-	if added == 0 && len(c.unsettled) == 0 {
-		return nil
-	}
-	unsettled, err := json.Marshal(append([]string{}, c.unsettled...))
-	if err != nil {
-		return err
-	}
-	return c.read(live, `WHERE seq IN (SELECT seq FROM runs WHERE seq > ?
-		UNION ALL SELECT seq FROM runs WHERE id IN (SELECT value FROM json_each(?))) ORDER BY seq`, newest.seq, string(unsettled))
+	return c.store.firstPage(limit)
 }
 
-func (c *Catalog) read(live []string, clause string, args ...any) error {
-	runs, err := c.store.selectRuns(clause, args...)
-	if err != nil {
-		return err
+// firstPage asks the database for the page, and decodes no run but those on it and their parents.
+func (s *Store) firstPage(limit int) (page Page, err error) {
+	if page.Runs, err = s.Runs(limit); err != nil {
+		return Page{}, err
 	}
-	seqs := make(map[string]int64, len(runs))
-	err = eachRow(c.store.db, func(rows *sql.Rows) error {
-		var id string
-		var seq int64
-		err := rows.Scan(&id, &seq)
-		seqs[id] = seq
-		return err
-	}, `SELECT id, seq FROM runs `+clause, args...)
-	if err != nil {
-		return err
-	}
-	c.unsettled = nil
-	for _, run := range runs {
-		if seq, exists := seqs[run.ID]; exists {
-			c.put(seq, run)
-			if run.Status == trace.Running || slices.Contains(live, run.ID) {
-				c.unsettled = append(c.unsettled, run.ID)
-			}
-		}
-	}
-	return nil
-}
-
-func (c *Catalog) put(seq int64, run trace.Run) {
-	place, known := c.places[run.ID]
-	if !known {
-		added := entry{seq: seq, parent: -1}
-		if parent, found := c.places[run.Parent]; found && run.Kind != trace.Saved {
-			added.parent = parent
-			c.entries[parent].children++
-		}
-		place = len(c.entries)
-		c.entries, c.places[run.ID] = append(c.entries, added), place
-	}
-	e := &c.entries[place]
-	e.set(run)
-	if at, listed := slices.BinarySearch(c.agents, e.agent); !listed && e.agent != "" && run.Kind != trace.Saved {
-		c.agents = slices.Insert(c.agents, at, e.agent)
-	}
-}
-
-// liveIDs returns the ids of the runs whose processes live.
-func (s *Store) liveIDs() []string {
-	locks, _ := os.ReadDir(s.path(liveFolder)) // with no folder, nothing is live
 	var ids []string
-	for _, lock := range locks {
-		if s.isLive(lock.Name()) {
-			ids = append(ids, lock.Name())
-		}
+	page.Parents, page.Children = map[string]trace.Run{}, map[string]int{}
+	for _, run := range page.Runs {
+		ids, page.Children[run.ID], page.Agents = append(ids, run.ID), 0, withAgent(page.Agents, run.AgentName())
 	}
-	return ids
+	const onPage = `(SELECT value FROM json_each(?1))`
+	listed := jsonList(ids)
+	parents, err := s.selectRuns(`WHERE id IN (SELECT parent FROM runs WHERE id IN `+onPage+`)`, listed)
+	if err != nil {
+		return Page{}, err
+	}
+	for _, parent := range parents {
+		page.Parents[parent.ID] = parent
+	}
+	err = eachRow(s.db, func(rows *sql.Rows) error {
+		var parent string
+		var count int
+		err := rows.Scan(&parent, &count)
+		page.Children[parent] = count
+		return err
+	}, `SELECT parent, count(*) FROM runs WHERE parent IN `+onPage+` AND kind != ?2 GROUP BY parent`, listed, trace.Saved)
+	if err != nil {
+		return Page{}, err
+	}
+	err = s.db.QueryRow(`SELECT count(*), total(known_cost), (SELECT coalesce(min(seq), 0) FROM runs WHERE id IN `+onPage+`)
+		FROM runs WHERE kind != ?2`, listed, trace.Saved).Scan(&page.Matched, &page.Cost, &page.Next)
+	if page.Matched <= limit {
+		page.Next = 0
+	}
+	return page, err
 }

@@ -48,6 +48,7 @@ func TestCatalogKeepsUpWithTheStore(t *testing.T) {
 		}
 		if random.IntN(2) == 0 {
 			wantCatalog(t, s, catalog)
+			wantSameFirstPage(t, s, catalog)
 		}
 	}
 	for _, run := range live {
@@ -85,5 +86,43 @@ func wantCatalog(t *testing.T, s *Store, catalog *Catalog) {
 		if len(got)+len(want) > 0 && !reflect.DeepEqual(got, want) {
 			t.Fatalf("%+v lists\n%+v\nwant\n%+v", filter, got, want)
 		}
+	}
+}
+
+func wantSameFirstPage(t *testing.T, s *Store, catalog *Catalog) {
+	t.Helper()
+	want, err := catalog.Newest(3)
+	check(t, err)
+	unread := s.Catalog()
+	got, err := unread.Newest(3)
+	check(t, err)
+	if !reflect.DeepEqual(got, want) || len(unread.entries) > 0 {
+		t.Fatalf("having read %d runs, the first page is\n%+v\nwant\n%+v", len(unread.entries), got, want)
+	}
+}
+
+func TestCatalogReadsNoRunAgainAfterADeletion(t *testing.T) {
+	s := openIn(t, t.TempDir())
+	add := func(id string) {
+		w, err := s.BeginCopy(trace.Run{ID: id, Kind: trace.Record, Started: time.Now(), Command: []string{"agent", "Job"}})
+		check(t, err)
+		check(t, w.Close())
+	}
+	catalog := s.Catalog()
+	for _, id := range []string{"a", "b", "c", "d"} {
+		add(id)
+	}
+	wantCatalog(t, s, catalog)
+	first := catalog.entries[0].run
+
+	// The newest comes back with its id and its number, after a run that is new.
+	check(t, s.Remove("b", "c", "d"))
+	for _, id := range []string{"e", "f", "d"} {
+		add(id)
+	}
+	check(t, s.Remove("e"))
+	wantCatalog(t, s, catalog)
+	if catalog.entries[0].run != first {
+		t.Error("the run that stayed was read again")
 	}
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -67,15 +66,12 @@ type entry struct {
 	run                  *trace.Run
 }
 
-func (e *entry) set(run trace.Run) {
-	e.run, e.started, e.cost = &run, run.Started.UnixMicro(), run.Totals.KnownCost
-	e.kind, e.outcome, e.agent = string(run.Kind), outcomeOf(run), run.Agent.Name
-	if e.agent == "" && len(run.Command) > 0 {
-		e.agent = path.Base(run.Command[0])
-	}
+func newEntry(seq int64, run trace.Run) entry {
+	e := entry{seq: seq, run: &run, started: run.Started.UnixMicro(), cost: run.Totals.KnownCost}
+	e.kind, e.outcome, e.agent = string(run.Kind), outcomeOf(run), run.AgentName()
 	e.text = strings.ToLower(strings.Join(append([]string{run.ID, run.Name, run.Title}, run.Command...), " "))
-	e.letters = letterPairs{}
 	e.letters.add(e.text)
+	return e
 }
 
 func outcomeOf(run trace.Run) string {

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -29,6 +30,7 @@ const busyTimeout = time.Minute
 type Store struct {
 	dir     string
 	db      *sql.DB
+	file    os.FileInfo // the database's, when it was opened
 	created bool
 	foreign func() bool
 }
@@ -50,6 +52,10 @@ func open(dir string) (*Store, error) {
 	if err := prepareFolder(dir); err != nil {
 		return nil, err
 	}
+	file, err := os.Stat(filepath.Join(dir, databaseFile))
+	if err != nil {
+		return nil, err
+	}
 	options := url.Values{
 		"_txlock": {"immediate"},
 		"_pragma": {
@@ -67,7 +73,7 @@ func open(dir string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{dir: dir, db: db}
+	s := &Store{dir: dir, db: db, file: file}
 	if err := s.migrate(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

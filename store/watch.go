@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"io/fs"
+	"os"
 	"time"
 )
 
@@ -10,7 +12,7 @@ const watchInterval = 150 * time.Millisecond
 // Watch returns a channel that receives whenever the store has changed since
 // Watch was called or the channel last received: some process wrote to it, or
 // a run lost its process. The channel is closed when ctx is done, or when the
-// store can no longer be read.
+// store can no longer be read or has been removed, as by git clean.
 func (s *Store) Watch(ctx context.Context) <-chan struct{} {
 	changed := make(chan struct{}, 1)
 	// data_version counts other connections' commits, so this one is kept apart.
@@ -21,7 +23,11 @@ func (s *Store) Watch(ctx context.Context) <-chan struct{} {
 	}
 	type state struct{ version, live int }
 	look := func() (state, error) {
-		now := state{live: s.liveCount()}
+		// SQLite would go on reading the removed file, and see nothing of its successor.
+		if file, err := os.Stat(s.path(databaseFile)); err != nil || !os.SameFile(file, s.file) {
+			return state{}, fs.ErrNotExist
+		}
+		now := state{live: len(s.liveIDs())}
 		err := conn.QueryRowContext(ctx, `PRAGMA data_version`).Scan(&now.version)
 		return now, err
 	}
@@ -50,4 +56,14 @@ func (s *Store) Watch(ctx context.Context) <-chan struct{} {
 	return changed
 }
 
-func (s *Store) liveCount() int { return len(s.liveIDs()) }
+// liveIDs returns the ids of the runs whose processes live.
+func (s *Store) liveIDs() []string {
+	locks, _ := os.ReadDir(s.path(liveFolder)) // with no folder, nothing is live
+	var ids []string
+	for _, lock := range locks {
+		if s.isLive(lock.Name()) {
+			ids = append(ids, lock.Name())
+		}
+	}
+	return ids
+}

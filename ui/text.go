@@ -50,16 +50,7 @@ func runTitle(run trace.Run) string {
 	return oneLine(cmp.Or(run.Title, view.Command(run.Command), run.ID))
 }
 
-func agentName(run trace.Run) string {
-	if run.Agent.Name != "" || len(run.Command) == 0 {
-		return oneLine(run.Agent.Name)
-	}
-	if !run.HasCommand() {
-		return "no command"
-	}
-	program := run.Command[0]
-	return oneLine(program[strings.LastIndex(program, "/")+1:])
-}
+func agentName(run trace.Run) string { return oneLine(run.AgentName()) }
 
 // runDuration is empty until the run has ended.
 func runDuration(run trace.Run) string {

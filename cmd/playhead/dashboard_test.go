@@ -329,3 +329,22 @@ func TestDashboardRunsInTheBackgroundAndOnlyOnce(t *testing.T) {
 		t.Error(result)
 	}
 }
+
+func TestDashboardStopsWhenItsStoreIsReplaced(t *testing.T) {
+	t.Parallel()
+	project := testkit.NewProject(t)
+	project.MustRun("record", "--name", "cleaned", "--", "true")
+	old := startDashboard(t, project, "--no-open")
+	old.ask("GET /api/runs", "")
+	if err := os.Rename(filepath.Join(project.Dir, ".playhead"), filepath.Join(project.Dir, "aside")); err != nil {
+		t.Fatal(err)
+	}
+	project.MustRun("record", "--name", "afresh", "--", "true")
+	defer time.AfterFunc(dashboardPatience, func() { _ = old.cmd.Process.Signal(os.Interrupt) }).Stop()
+	if old.cmd.Wait() == nil {
+		t.Error("the dashboard went on with the old store")
+	}
+	if _, runs := startDashboard(t, project, "--no-open").ask("GET /api/runs", ""); !strings.Contains(runs, "afresh") || strings.Contains(runs, "cleaned") {
+		t.Errorf("the next dashboard lists %s", runs)
+	}
+}

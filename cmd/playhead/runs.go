@@ -91,7 +91,7 @@ func printRuns(runs []trace.Run) error {
 		}
 		rows = append(rows, []string{
 			run.ID, cmp.Or(run.Name, "-"), kind, run.Started.Format(time.DateOnly + " 15:04"), view.Outcome(run),
-			strconv.Itoa(run.Totals.Calls), view.TotalCost(run.Totals), whatRan(run),
+			strconv.Itoa(run.Totals.Calls), view.ListedCost(run.Totals), whatRan(run),
 		})
 	}
 	return printTable(rows)

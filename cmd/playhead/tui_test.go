@@ -78,7 +78,7 @@ func TestTUISearchOpensAToolsResultWhereItShows(t *testing.T) {
 		`},{"role":"user","content":[{"type":"tool_result","tool_use_id":"t1","content":"treasure"}]}]}`)
 	agent.wantEnd(0)
 	c := openTUI(t, p, "1 of 1")
-	c.press("streasure\r", "2  tool result +treasure")
+	c.press("streasure\r", "1  tool result +treasure")
 	c.press("\r", "call 1", "Result\n +treasure")
 }
 

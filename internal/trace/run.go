@@ -5,7 +5,10 @@
 // It has no behaviour to speak of, and imports nothing of ours.
 package trace
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // A Run is one execution of an agent.
 type Run struct {
@@ -127,6 +130,17 @@ type Packed struct {
 
 // WasConfined reports whether the run, or the recording that it goes back to, was made in a sandbox.
 func (r Run) WasConfined() bool { return r.Sandboxed && !r.Wiring.AsOutside }
+
+// AgentName returns a known agent's name, else the program's.
+func (r Run) AgentName() string {
+	if r.Agent.Name != "" || len(r.Command) == 0 {
+		return r.Agent.Name
+	}
+	if !r.HasCommand() {
+		return "no command"
+	}
+	return r.Command[0][strings.LastIndexByte(r.Command[0], '/')+1:]
+}
 
 // Agent identifies the program that ran.
 type Agent struct {

@@ -93,7 +93,7 @@ func (a *app) awaitChange() {
 		if time.Sleep(pace); changes != nil {
 			if _, open := <-changes; !open {
 				return func() {
-					a.fail(errors.New("the store can no longer be watched: quit, and try `playhead doctor`"))
+					a.fail(errors.New("the store has been removed, or can no longer be read: quit, and start again"))
 				}
 			}
 		}

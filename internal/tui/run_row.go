@@ -3,7 +3,6 @@ package tui
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strconv"
 	"time"
@@ -27,10 +26,10 @@ func runColumns(width int) columns {
 	all := columns{
 		{"ID", 8, false, 0, func(r trace.Run) line { return accent.of(r.ID[:min(len(r.ID), 8)]) }},
 		{"STARTED", 12, false, 70, func(r trace.Run) line { return faint.of(moment(r.Started)) }},
-		{"AGENT", 8, false, 105, func(r trace.Run) line { return plain.of(agentName(r)) }},
+		{"AGENT", 8, false, 105, func(r trace.Run) line { return plain.of(r.AgentName()) }},
 		{"OUTCOME", 11, false, 40, outcome},
 		{"CALLS", 5, true, 90, func(r trace.Run) line { return plain.of(strconv.Itoa(r.Totals.Calls)) }},
-		{"COST", 8, true, 56, func(r trace.Run) line { return plain.of(view.TotalCost(r.Totals)) }},
+		{"COST", 8, true, 56, func(r trace.Run) line { return plain.of(view.ListedCost(r.Totals)) }},
 		{"WHAT", width, false, 0, about},
 	}
 	return slices.DeleteFunc(all, func(c column) bool { return c.from > max(width, 0) })
@@ -61,13 +60,6 @@ func moment(t time.Time) string {
 		return t.Format(time.DateOnly)
 	}
 	return t.Format("Jan _2 15:04")
-}
-
-func agentName(run trace.Run) string {
-	if run.Agent.Name != "" || len(run.Command) == 0 {
-		return run.Agent.Name
-	}
-	return path.Base(run.Command[0])
 }
 
 func outcome(run trace.Run) line {

@@ -35,9 +35,9 @@ func (l *runList) reload() {
 	}
 	if !l.counted && l.page.Runs == nil && l.filter == (store.Filter{}) {
 		// The catalog reads every run once, which the first screenful need not wait for.
-		runs, err := st.Runs(runsAtOnce)
+		page, err := catalog.Newest(runsAtOnce)
 		l.app.fail(err)
-		l.show(store.Page{Runs: runs, Matched: len(runs)})
+		l.show(page)
 	}
 	filter, limit := l.filter, l.cursor.at+runsAtOnce
 	l.loading = true

@@ -62,7 +62,7 @@ func (l *hitList) draw(width, height int) []line {
 	}
 	return l.cursor.draw(width, height, func(i, width int) line {
 		hit := l.hits[i]
-		row := join(accent.of(fmt.Sprintf("%.8s", hit.Run.ID)), plain.of(fmt.Sprintf(" %4d  ", hit.Call)))
+		row := join(accent.of(fmt.Sprintf("%.8s", hit.Run.ID)), plain.of(fmt.Sprintf(" %4d  ", hit.Step)))
 		if width > 60 {
 			row = join(row, faint.of(strings.ReplaceAll(hit.Field, "_", " ")).fit(13))
 		}
@@ -96,14 +96,10 @@ func (l *hitList) keys() (keys []key) {
 // open shows the hit's step, scrolled to the first word that was found.
 func (l *hitList) open() {
 	hit := l.hits[l.cursor.at]
-	steps := newStepList(l.app, hit.Run, hit.Call)
+	steps := newStepList(l.app, hit.Run, hit.Step)
 	l.app.push(steps)
-	call, found := steps.selected()
-	if !found {
+	if _, found := steps.selected(); !found {
 		return
-	}
-	if hit.Field == "tool_result" { // it was sent with this call, and shows with the one that asked for it
-		steps.moveToCall(call.Follows, false)
 	}
 	page := newStepPage(steps, asContent)
 	if len(hit.Marks) > 0 {

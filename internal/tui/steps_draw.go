@@ -15,7 +15,7 @@ import (
 const leastForPreview = 120
 
 func (l *stepList) draw(width, height int) []line {
-	head := []line{join(spaces(1), outcome(l.run), faint.of(" · "+dotted(lineage(l.run), standing(l.run), agentName(l.run), figures(l.run))))}
+	head := []line{join(spaces(1), outcome(l.run), faint.of(" · "+dotted(lineage(l.run), standing(l.run), l.run.AgentName(), figures(l.run))))}
 	if trouble := cmp.Or(append([]string{l.run.Problem}, l.run.Findings...)...); trouble != "" {
 		head = append(head, between(join(spaces(1), warning.brief(trouble)), faint.of("i for more"), width))
 	}

@@ -32,6 +32,14 @@ func TotalCost(t trace.Totals) string {
 	return Cost(t.Cost())
 }
 
+// ListedCost is [TotalCost] for a column, where a run with no calls has a dash.
+func ListedCost(t trace.Totals) string {
+	if t.Calls == 0 {
+		return "-"
+	}
+	return TotalCost(t)
+}
+
 // TotalTokens returns a run's count of tokens, which is 0 only if none were reported.
 func TotalTokens(n int64) string {
 	if n == 0 {
