@@ -12,7 +12,6 @@ package pty
 
 import (
 	"cmp"
-	"io"
 	"os"
 	"os/exec"
 	"syscall"
@@ -110,11 +109,6 @@ func waitFor(cmd *exec.Cmd) (exitCode int) {
 
 // Watch adds a viewer, which must be closed.
 func (s *Session) Watch() *Viewer { return s.display.watch() }
-
-// Attach is [Session.Watch] for a reader that wants only the output: what draws
-// the screen and its scrollback, and then what follows. Closing the reader ends
-// a Read in progress.
-func (s *Session) Attach() io.ReadCloser { return &reader{Viewer: s.Watch()} }
 
 // Activity is what can be told of a program from its terminal.
 type Activity struct {

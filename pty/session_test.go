@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/playhead/playhead/internal/testkit"
 	"github.com/playhead/playhead/pty"
 )
 
@@ -57,15 +58,15 @@ func send(t *testing.T, session *pty.Session, keys string) {
 
 func TestEveryViewerGetsAllTheOutput(t *testing.T) {
 	session := start(t, `echo one; read line; echo "two $line"; exit 3`)
-	early := session.Attach()
+	early := testkit.Output(session)
 	head := readThrough(t, early, "one\r\n")
-	middle := session.Attach()
+	middle := testkit.Output(session)
 	send(t, session, "x\r")
 	if code := session.Wait(); code != 3 {
 		t.Errorf("exit code = %d, want 3", code)
 	}
 	const want = "one\r\nx\r\ntwo x\r\n"
-	for _, got := range []string{head + readAll(t, early), readAll(t, middle), readAll(t, session.Attach())} {
+	for _, got := range []string{head + readAll(t, early), readAll(t, middle), readAll(t, testkit.Output(session))} {
 		if got != want {
 			t.Errorf("output = %q, want %q", got, want)
 		}
@@ -98,7 +99,7 @@ func TestSlowViewerGetsAFreshScreen(t *testing.T) {
 
 func TestLongPasteArrivesWhole(t *testing.T) {
 	session := start(t, `stty raw -echo; echo ready; head -c 200000 | sha256sum`)
-	viewer := session.Attach()
+	viewer := testkit.Output(session)
 	readThrough(t, viewer, "ready")
 	paste := make([]byte, 200000)
 	for i := range paste {
@@ -110,7 +111,7 @@ func TestLongPasteArrivesWhole(t *testing.T) {
 
 func TestResize(t *testing.T) {
 	session := start(t, `stty size; read go; stty size; read go; stty size`)
-	viewer := session.Attach()
+	viewer := testkit.Output(session)
 	readThrough(t, viewer, "30 100")
 	for size, want := range map[pty.Size]string{{Cols: 132, Rows: 40}: "40 132", {}: "24 80"} {
 		if err := session.Resize(size); err != nil {
@@ -124,7 +125,7 @@ func TestResize(t *testing.T) {
 func TestQuestionsAreAnsweredOnceHoweverManyWatch(t *testing.T) {
 	const ask = `printf 'ab\033[6n'; head -c 6 | tr '\033' E;`
 	session := start(t, `stty raw -echo;`+ask+`head -c 1; printf '\r';`+ask+`printf .; head -c 1`)
-	viewers := []io.Reader{session.Attach(), session.Attach()}
+	viewers := []io.Reader{testkit.Output(session), testkit.Output(session)}
 	for _, viewer := range viewers {
 		readThrough(t, viewer, "abE[1;3R")
 	}
@@ -137,7 +138,7 @@ func TestQuestionsAreAnsweredOnceHoweverManyWatch(t *testing.T) {
 }
 
 func TestClosingAViewerEndsItsRead(t *testing.T) {
-	viewer := start(t, `read never`).Attach()
+	viewer := testkit.Output(start(t, `read never`))
 	go func() { _ = viewer.Close() }()
 	if _, err := viewer.Read(make([]byte, 1)); !errors.Is(err, fs.ErrClosed) {
 		t.Errorf("error = %v, want %v", err, fs.ErrClosed)
@@ -154,7 +155,7 @@ func TestClose(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			session := start(t, test.script)
-			readThrough(t, session.Attach(), "ready")
+			readThrough(t, testkit.Output(session), "ready")
 			if err := session.Close(); err != nil {
 				t.Fatal(err)
 			}
@@ -171,7 +172,7 @@ func TestClose(t *testing.T) {
 func TestChildThatKeepsTheTerminalDoesNotDelayTheEnd(t *testing.T) {
 	// With -m the child has a process group of its own, and so survives.
 	session := start(t, `set -m; sleep 1000 & echo $!`)
-	pid, err := strconv.Atoi(strings.TrimSpace(readAll(t, session.Attach())))
+	pid, err := strconv.Atoi(strings.TrimSpace(readAll(t, testkit.Output(session))))
 	if err != nil {
 		t.Fatal(err)
 	}

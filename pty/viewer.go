@@ -153,22 +153,3 @@ func (v *Viewer) Close() error {
 	d.changed.Broadcast()
 	return nil
 }
-
-// A reader is a viewer that wants only the bytes.
-type reader struct {
-	*Viewer
-	unread []byte
-}
-
-func (r *reader) Read(p []byte) (int, error) {
-	for len(r.unread) == 0 {
-		update, err := r.Next()
-		if err != nil {
-			return 0, err
-		}
-		r.unread = update.Output
-	}
-	n := copy(p, r.unread)
-	r.unread = r.unread[n:]
-	return n, nil
-}

@@ -129,7 +129,7 @@ func stopDashboard(folder terminal.Folder) error {
 }
 
 func sayWhatGoesOn(folder terminal.Folder) {
-	if open := len(folder.IDs()); open > 0 {
+	if open := len(folder.List()); open > 0 {
 		say("%s still open: see `playhead terminals`", view.Count(open, "terminal"))
 	}
 }

@@ -185,7 +185,7 @@ func TestLiveAttachIsOneMoreViewer(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		person := &userShell{t: t, session: session, output: session.Attach()}
+		person := &userShell{t: t, session: session, output: testkit.Output(session)}
 		person.expect("earlier")
 		return person, session
 	}
@@ -253,5 +253,27 @@ func TestLiveActionsOpenATerminal(t *testing.T) {
 	d.awaitState(viewer.id, terminal.Exited)
 	if id := d.start("POST /api/actions/delete", deletion); id != "" || project.Run("show", "waits").Code != 2 {
 		t.Errorf("the deletion left the run, or the terminal %q", id)
+	}
+}
+
+func TestLiveTerminalLinksToItsLatestRunHoweverShort(t *testing.T) {
+	project, d, viewer := startShell(t)
+	viewer.enter(`playhead record -- true; playhead record -- playhead record -- true; exit`)
+	var runs []struct {
+		ID      string
+		Command []string
+	}
+	linked := d.awaitState(viewer.id, terminal.Exited).Run
+	if err := json.Unmarshal([]byte(project.MustRun("runs", "--json").Stdout), &runs); err != nil || len(runs) != 3 {
+		t.Fatalf("the runs are %v: %v", runs, err)
+	}
+	if linked != runs[1].ID { // the newest was started by an agent
+		t.Errorf("the terminal links to %q, of %v", linked, runs)
+	}
+
+	viewer = d.shell()
+	viewer.enter(`playhead record --name brief -- true </dev/null & wait; exit`) // never in the foreground
+	if linked := d.awaitState(viewer.id, terminal.Exited).Run; linked == "" || !strings.Contains(project.MustRun("show", linked).Stdout, "brief") {
+		t.Errorf("the terminal links to %q", linked)
 	}
 }

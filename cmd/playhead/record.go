@@ -73,7 +73,7 @@ func record(cmd *cobra.Command, spec runner.Spec) (result runner.Result, err err
 		return result, exitError{runner.ExitFailure, err}
 	}
 	defer spec.Store.Close()
-	result, err = runner.Run(cmd.Context(), spec)
+	result, err = runHere(cmd.Context(), spec)
 	if failure, ok := errors.AsType[*runner.StartError](err); ok && result.Sandboxed {
 		return result, withHint(exitError{failure.ExitCode(), err}, "if it needs files that the sandbox leaves out, list them under [sandbox] read")
 	}

@@ -91,7 +91,7 @@ func replay(cmd *cobra.Command, spec runner.Spec, ref string) (result runner.Res
 		return result, err
 	}
 	spec.Borrow = askToBorrow
-	result, err = runner.Run(cmd.Context(), spec)
+	result, err = runHere(cmd.Context(), spec)
 	if _, unstartable := errors.AsType[*runner.StartError](err); unstartable {
 		return result, withHint(err, "install it, or give another command after --. One that is new in the project needs --files current")
 	}

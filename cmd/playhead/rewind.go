@@ -156,7 +156,7 @@ func runRewind(cmd *cobra.Command, st *store.Store, job *rewind.Job, o rewindOpt
 	}
 	spec := job.Spec(o.say)
 	spec.Name, spec.Config, spec.Sandbox = o.name, settings, sandboxed
-	result, err := runner.Run(cmd.Context(), spec)
+	result, err := runHere(cmd.Context(), spec)
 	if err == nil {
 		summarizeRewind(job, result)
 	}

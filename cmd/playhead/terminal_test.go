@@ -57,7 +57,7 @@ func newUserShell(t *testing.T, agent string) *userShell {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { s.session.Close() })
-	s.output = s.session.Attach()
+	s.output = testkit.Output(s.session)
 	s.prompt(0)
 	return s
 }

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"context"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/playhead/playhead/internal/runner"
 	"github.com/playhead/playhead/internal/terminal"
 	"github.com/playhead/playhead/internal/view"
 )
@@ -79,4 +82,14 @@ func terminalFolder() (terminal.Folder, error) {
 		return terminal.Folder{}, err
 	}
 	return terminal.FolderOf(dir)
+}
+
+// runHere is [runner.Run], and tells the dashboard's terminal that this is in, if any, of the run.
+func runHere(ctx context.Context, spec runner.Spec) (runner.Result, error) {
+	if id := os.Getenv(terminal.IDVariable); id != "" {
+		if folder, err := terminalFolder(); err == nil {
+			spec.Began = func(run string) { folder.TellOfRun(id, run) }
+		}
+	}
+	return runner.Run(ctx, spec)
 }

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/playhead/playhead/internal/scripted"
@@ -151,6 +152,14 @@ func (d *demo) dashboard(ctx context.Context) error {
 	fmt.Fprint(d.Stderr, "$ playhead dashboard\n\n")
 	cmd := d.place.playhead(ctx, append(desktopEnv(), d.model), "dashboard", "--no-open="+strconv.FormatBool(d.NoOpen))
 	cmd.Stdout, cmd.Stderr = d.Stdout, d.Stderr
+	// The terminals end first, or the dashboard would say that they go on. So
+	// Ctrl-C must not reach it, and it has a session of its own.
+	stop := cmd.Cancel
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error {
+		_ = d.place.closeTerminals() // removing the folder tries again, and reports
+		return stop()
+	}
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("the demo's dashboard: %w", err)
 	}

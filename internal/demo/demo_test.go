@@ -32,6 +32,8 @@ func TestTheDemoIgnoresTheUsersSetUpAndLeavesNothing(t *testing.T) {
 		p.Setenv(name, theirs.URL)
 	}
 	p.Setenv("ANTHROPIC_API_KEY", "sk-ant-the-users-own-made-up-key")
+	p.Setenv("SHELL", "/bin/sh")
+	p.Setenv("HISTFILE", os.DevNull)
 	p.Setenv("PLAYHEAD_DIR", filepath.Join(p.Dir, "store"))
 
 	d := startDemo(t, p.Command("demo", "--no-open"))
@@ -40,9 +42,17 @@ func TestTheDemoIgnoresTheUsersSetUpAndLeavesNothing(t *testing.T) {
 		d.call(t, http.MethodPost, "/api/actions/replay", `{"run": "demo", "confirm": "yes"}`)
 		d.wantIdenticalReplays(t, replays)
 	}
+	d.call(t, http.MethodPost, "/api/terminals", "")
+	var terminals []struct{ PID int }
+	if err := json.Unmarshal([]byte(d.call(t, http.MethodGet, "/api/terminals", "")), &terminals); err != nil || len(terminals) != 3 {
+		t.Fatalf("the terminals are %v: %v", terminals, err)
+	}
 	narration := d.interrupt(t)
+	if shell := terminals[2].PID; syscall.Kill(shell, 0) == nil {
+		t.Error("the shell has outlived the demo")
+	}
 
-	for text, want := range map[string]int{"    FAIL  1900": 3, "(3 live)": 1, "do without": 0, "\x1b": 0} {
+	for text, want := range map[string]int{"    FAIL  1900": 3, "(3 live)": 1, "do without": 0, "still open": 0, "\x1b": 0} {
 		if got := strings.Count(narration, text); got != want {
 			t.Errorf("got %q %d times, want %d:\n%s", text, got, want, narration)
 		}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/playhead/playhead/internal/sandbox"
+	"github.com/playhead/playhead/internal/terminal"
 )
 
 // A scratch is the temporary folder that holds a demo's project, and stands in
@@ -48,7 +49,13 @@ func (s scratch) fill() error {
 
 func (s scratch) bin() string     { return filepath.Join(string(s), "bin") }
 func (s scratch) project() string { return filepath.Join(string(s), "calendar") }
-func (s scratch) remove() error   { return os.RemoveAll(string(s)) }
+func (s scratch) store() string   { return filepath.Join(s.project(), ".playhead") }
+func (s scratch) config() string  { return filepath.Join(string(s), "config") }
+
+// closeTerminals returns once nothing that they started can write to the folder.
+func (s scratch) closeTerminals() error { return terminal.FolderIn(s.config(), s.store()).CloseAll() }
+
+func (s scratch) remove() error { return errors.Join(s.closeTerminals(), os.RemoveAll(string(s))) }
 
 // playhead returns this binary as a command in the project.
 func (s scratch) playhead(ctx context.Context, env []string, args ...string) *exec.Cmd {
@@ -57,9 +64,9 @@ func (s scratch) playhead(ctx context.Context, env []string, args ...string) *ex
 	cmd.Env = slices.Concat(env, []string{
 		"PATH=" + s.bin() + ":" + cmp.Or(os.Getenv("PATH"), "/usr/bin:/bin"),
 		// Named outright, in case the temporary folder is inside a git repository.
-		"PLAYHEAD_DIR=" + filepath.Join(s.project(), ".playhead"),
+		"PLAYHEAD_DIR=" + s.store(),
 		// The dashboard has the user's home, where the demo's store is not on the list.
-		"PLAYHEAD_CONFIG_DIR=" + filepath.Join(string(s), "config"),
+		"PLAYHEAD_CONFIG_DIR=" + s.config(),
 	})
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = 10 * time.Second

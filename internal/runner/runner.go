@@ -56,6 +56,7 @@ type Spec struct {
 
 	Consent func(trace.Run) error    // asks whether an imported run's command may start
 	Borrow  func(reason string) bool // asks whether the checkout may be borrowed; nil for no
+	Began   func(id string)          // hears of the run once it is stored; may be nil
 }
 
 // A Result is a run that has ended.
@@ -218,6 +219,9 @@ func (r *run) execute(road sidecar.Config) (Result, error) {
 		return Result{}, err
 	}
 	defer writer.Close()
+	if r.Began != nil {
+		r.Began(r.record.ID)
+	}
 
 	recorder := tape.NewRecorder(tape.Config{
 		Run: r.record, Writer: writer, Secrets: secrets, Prices: price.NewTable(r.Config.Prices),

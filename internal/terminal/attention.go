@@ -2,7 +2,6 @@ package terminal
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -74,10 +73,9 @@ func (a *attention) judge(now time.Time, activity pty.Activity, atPrompt bool, l
 	return a.state
 }
 
-// look brings the status up to date, and says when to look again.
-func (h *holder) look() time.Duration {
-	activity, spec := h.session.Activity(), &h.Spec
-	run, program := runOf(activity.Foreground, h.Folder.Store), ""
+// look brings the status up to date.
+func (h *holder) look() {
+	activity, spec, program := h.session.Activity(), &h.Spec, ""
 	atPrompt := spec.Kind == Shell && activity.Foreground == spec.PID
 	if atPrompt && slices.Contains([]string{"bash", "zsh", "fish"}, spec.Title) {
 		atPrompt = takesKeys(spec.PID) // else it runs a command of its own, such as read
@@ -89,12 +87,7 @@ func (h *holder) look() time.Duration {
 	}
 	h.update(func(status *Status) {
 		status.State, status.Program = h.attention.judge(time.Now(), activity, atPrompt, listens), program
-		status.Run = cmp.Or(run, status.Run)
 	})
-	if age := time.Since(spec.Started); spec.Recorded && spec.Run == "" {
-		return min(2*time.Millisecond+age/100, tick) // a short run must not pass unseen
-	}
-	return tick
 }
 
 // looksLikeAQuestion is for programs that wait in ways that the system does not show.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"syscall"
 	"time"
 
@@ -87,6 +88,31 @@ func (f Folder) Close(id string) error {
 		return err
 	}
 	return awaitEnd(holder)
+}
+
+// CloseAll is [Folder.Close] for every terminal at once.
+func (f Folder) CloseAll() error {
+	ids := f.IDs()
+	failures := make([]error, len(ids))
+	var closing sync.WaitGroup
+	for i, id := range ids {
+		closing.Go(func() {
+			if err := f.Close(id); !errors.Is(err, ErrNotFound) {
+				failures[i] = err
+			}
+		})
+	}
+	closing.Wait()
+	return errors.Join(failures...)
+}
+
+// TellOfRun has a terminal link to a run that has begun in it. An agent cannot
+// forge that, since a holder refuses whatever is part of a run. A failure costs
+// only the link.
+func (f Folder) TellOfRun(id, run string) {
+	if holder, err := f.askHolder(id, request{Ask: askNote, Run: run}); err == nil {
+		_ = awaitEnd(holder)
+	}
 }
 
 func awaitEnd(other *wire) error {

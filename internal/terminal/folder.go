@@ -39,9 +39,14 @@ func FolderOf(storeDir string) (Folder, error) {
 	if !filepath.IsAbs(settings) {
 		return Folder{}, errors.New("there is no folder for terminals: set HOME or XDG_CONFIG_HOME")
 	}
+	return FolderIn(settings, storeDir), nil
+}
+
+// FolderIn is [FolderOf] for a user whose settings are in the given folder.
+func FolderIn(settings, storeDir string) Folder {
 	store := resolve(storeDir)
 	sum := sha256.Sum256([]byte(store))
-	return Folder{Path: filepath.Join(settings, "terminals", hex.EncodeToString(sum[:8])), Store: store}, nil
+	return Folder{Path: filepath.Join(settings, "terminals", hex.EncodeToString(sum[:8])), Store: store}
 }
 
 // resolve follows the links in as much of a path as exists.

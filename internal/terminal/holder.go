@@ -100,7 +100,8 @@ func (h *holder) hold(ctx context.Context, children <-chan os.Signal) {
 			h.family.Reap()
 		case <-next.C:
 			h.requireSocket()
-			next.Reset(h.look())
+			h.look()
+			next.Reset(tick)
 		case <-closing:
 			closing = nil
 			go h.session.Close()
@@ -152,6 +153,8 @@ func (h *holder) answer(caller *wire, asked request) {
 		h.report(caller)
 	case askAttach:
 		h.show(caller, asked.Size)
+	case askNote:
+		h.update(func(status *Status) { status.Run = asked.Run })
 	case askClose:
 		h.stop()
 		select {} // the caller waits for this process to end

@@ -7,7 +7,7 @@ import (
 )
 
 // Without cgo, macOS does not show another process's descriptors. So a screen
-// that stands still counts as waiting, and a terminal does not learn of its run.
+// that stands still counts as waiting.
 
 func peerOf(socket int) (pid int, err error) {
 	return unix.GetsockoptInt(socket, unix.SOL_LOCAL, unix.LOCAL_PEERPID)
@@ -20,8 +20,6 @@ func nameOf(pid int) string {
 	}
 	return unix.ByteSliceToString(process.Proc.P_comm[:])
 }
-
-func runOf(int, string) string { return "" }
 
 func takesKeys(int) bool { return true }
 

@@ -36,21 +36,20 @@ func readLine(path string) string {
 
 func nameOf(pid int) string { return readLine(procPath(pid, "comm")) }
 
-// runOf returns the run whose lock a process has open for writing, as only the
-// run's own host does. So unlike anything in the output, an agent cannot forge it.
-func runOf(pid int, store string) string {
+// hostsARun reports whether a process has a run's lock open for writing, as only
+// the run's own host does.
+func hostsARun(pid int, store string) bool {
 	if nameOf(pid) != nameOf(os.Getpid()) {
-		return ""
+		return false
 	}
 	descriptors, _ := filepath.Glob(procPath(pid, "fd/*"))
-	for _, descriptor := range descriptors {
-		if path, _ := os.Readlink(descriptor); filepath.Dir(path) == filepath.Join(store, "live") {
-			if link, err := os.Lstat(descriptor); err == nil && link.Mode()&0o200 != 0 {
-				return strings.TrimSuffix(filepath.Base(path), " (deleted)")
-			}
+	return slices.ContainsFunc(descriptors, func(descriptor string) bool {
+		if path, _ := os.Readlink(descriptor); filepath.Dir(path) != filepath.Join(store, "live") {
+			return false
 		}
-	}
-	return ""
+		link, err := os.Lstat(descriptor)
+		return err == nil && link.Mode()&0o200 != 0
+	})
 }
 
 // anyListens reports whether a process in the foreground wants the keyboard. A
@@ -65,7 +64,7 @@ func anyListens(family supervisor.Family, store string) bool {
 		}
 	}
 	for _, pids := range foreground {
-		relays := slices.ContainsFunc(pids, func(pid int) bool { return runOf(pid, store) != "" })
+		relays := slices.ContainsFunc(pids, func(pid int) bool { return hostsARun(pid, store) })
 		if !relays && (slices.ContainsFunc(pids, takesKeys) || slices.ContainsFunc(pids, readsALine)) {
 			return true
 		}

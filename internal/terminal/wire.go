@@ -36,6 +36,7 @@ const (
 	askFollow = "follow" // an Info, now and at each change
 	askAttach = "attach"
 	askClose  = "close" // the connection ends once that is done
+	askNote   = "note"  // that a run has begun in the terminal; likewise
 	askLink   = "link"  // of the dashboard
 	askOpen   = "open"  // its link, which it also opens in a browser
 )
@@ -43,6 +44,7 @@ const (
 type request struct {
 	Ask  string
 	Size pty.Size
+	Run  string `json:",omitempty"`
 }
 
 // A wire carries frames. One goroutine may receive, and any may send.
