@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -76,7 +75,7 @@ func agreeToRewind(job *rewind.Job, o rewindOptions) (words string, err error) {
 		if !o.Terminal {
 			return "", withHint(errors.New("that needs your consent, and there is no terminal to ask at"), "give --yes once you have read it")
 		}
-		if answer, _ := ask("Rewind? [y/N] "); !slices.Contains([]string{"y", "yes"}, answer) {
+		if !saysYes("Rewind?") {
 			return "", errNotRewound
 		}
 	}

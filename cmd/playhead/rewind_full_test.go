@@ -91,19 +91,20 @@ func TestRealAgentsRewindAnInteractiveRun(t *testing.T) {
 		job.writeHome(job.agent.firstRun)
 		job.Setenv("TERM", "xterm-256color")
 		const again = "Count again."
-		job.model.Script.Detour = &scripted.Script{Steps: job.model.Script.Steps, Last: "RECOUNTED"}
+		job.model.Script.Detour = &scripted.Script{Steps: slices.Repeat(job.model.Script.Steps, 2), Last: "OVER"}
 		job.model.Script.Cue = again
 		options := job.agent.interactive[:len(job.agent.interactive)-1]
 		s := job.sit(slices.Concat([]string{"record", "--name", "job", "--", job.agent.program}, options, []string{firstPrompt})...)
 		s.await("DONE")
 		s.send(again)
-		s.await("RECOUNTED")
+		s.await("OVER")
 		s.leave()
 		turns := job.turns("job")
 		if len(turns) != 2 || turns[0].Prompt != firstPrompt || turns[1].Prompt != again {
 			t.Fatalf("the prompts are %+v", turns)
 		}
-		before := job.ReadFile("count.txt")
+		const before = "abab"
+		job.checkCount(before)
 		job.model.Script.Cue, job.model.Script.Detour = newWords, &scripted.Script{Last: "STOPPED"}
 
 		s = job.sit("rewind", "job", "--at", fmt.Sprint(turns[1].Call), "--yes")

@@ -39,15 +39,15 @@ func followOpencode(l *Launch, id string) Follower {
 }
 
 func (f *opencodeFollower) More(last bool) (lines []byte, err error) {
-	stamp := ""
+	var stamp []byte
 	for _, path := range []string{f.path, f.path + "-wal"} {
 		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
-			stamp += fmt.Sprint(info.Size(), info.ModTime())
+			stamp = fmt.Append(stamp, info.Size(), info.ModTime())
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%s is not a file that can be read", path)
 		}
 	}
-	if stamp == "" || stamp == f.stamp && !last {
+	if stamp == nil || string(stamp) == f.stamp && !last {
 		return nil, nil
 	}
 	address := url.URL{Scheme: "file", Path: f.path, RawQuery: "mode=ro&_pragma=busy_timeout(5000)&_pragma=trusted_schema(0)"}
@@ -60,8 +60,8 @@ func (f *opencodeFollower) More(last bool) (lines []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer tx.Rollback() //nolint:errcheck // it has only read
-	f.stamp = stamp
+	defer tx.Rollback()
+	f.stamp = string(stamp)
 	return f.read(tx, last)
 }
 

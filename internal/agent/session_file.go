@@ -68,7 +68,7 @@ func (f *fileFollower) take(text []byte, again bool) (kept []byte) {
 	for line := range bytes.Lines(text) {
 		f.offset, f.lastLine = f.offset+int64(len(line)), line
 		sum := maphash.Bytes(f.seed, line)
-		if !(again && f.seen[sum]) && line[0] == '{' && gjson.ValidBytes(line) && (f.wanted == nil || f.wanted(line)) {
+		if (!again || !f.seen[sum]) && line[0] == '{' && gjson.ValidBytes(line) && (f.wanted == nil || f.wanted(line)) {
 			kept, f.seen[sum] = append(kept, line...), true
 		}
 	}

@@ -34,12 +34,14 @@ func (b *bench) measureRewind(ctx context.Context) ([]row, error) {
 		return out, err
 	}
 	calls := []int{b.scaled(2000), b.scaled(20)}
-	dirs := make([]string, len(calls))
-	for i, n := range calls {
-		if dirs[i], err = os.MkdirTemp(b.scratch, "project"); err != nil {
+	var dirs []string
+	for _, n := range calls {
+		dir, err := os.MkdirTemp(b.scratch, "project")
+		if err != nil {
 			return nil, err
 		}
-		if _, err := playhead(dirs[i], "record", "--name", "run", "--", program, "-p", strconv.Itoa(n)); err != nil {
+		dirs = append(dirs, dir)
+		if _, err := playhead(dir, "record", "--name", "run", "--", program, "-p", strconv.Itoa(n)); err != nil {
 			return nil, err
 		}
 	}
