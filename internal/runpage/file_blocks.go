@@ -19,8 +19,9 @@ import (
 	"github.com/playhead/playhead/ui"
 )
 
-// A file holds a run in compressed blocks, so that it is small, and so that a
-// browser unpacks only those near the playhead. static/js/file-source.js reads them:
+// A file holds a run in blocks, so that a browser parses only those near the playhead. They are
+// JSON, which grep and secret scanners can read. Output is compressed: an agent's redrawing
+// is bulky, and cuts its words into pieces anyway. static/js/file-source.js reads them:
 //
 //	ID/run       an index
 //	ID/calls/K   the fragments of the calls whose numbers give K when divided by callsInABlock
@@ -72,7 +73,7 @@ func (r Run) writeBlocks(ctx context.Context, w *blockWriter) error {
 	if err != nil {
 		return err
 	}
-	return w.write("run", ix, nil)
+	return w.writeText("run", ix)
 }
 
 func (r Run) writeCalls(ctx context.Context, w *blockWriter, album *snapshot.Album) error {
@@ -83,7 +84,7 @@ func (r Run) writeCalls(ctx context.Context, w *blockWriter, album *snapshot.Alb
 			fmt.Sprintf("calls/%d/files", call.N): func() (templ.Component, error) { return r.StepFiles(album, call.N) },
 		})
 		if k := call.N / callsInABlock; err == nil && (i+1 == len(r.Calls) || r.Calls[i+1].N/callsInABlock != k) {
-			err = w.write(fmt.Sprint("calls/", k), block, nil)
+			err = w.writeText(fmt.Sprint("calls/", k), block)
 			clear(block)
 		}
 		if err != nil {
@@ -106,7 +107,7 @@ func (r Run) writeOutput(w *blockWriter) ([]float64, error) {
 		for _, event := range reel.Events {
 			events, data = append(events, [3]any{event.At, event.Stream, len(event.Data)}), append(data, event.Data...)
 		}
-		if err := w.write(fmt.Sprint("output/", len(starts)), events, data); err != nil {
+		if err := w.writePacked(fmt.Sprint("output/", len(starts)), events, data); err != nil {
 			return nil, err
 		}
 		starts, place = append(starts, reel.Events[0].At), reel.Next
@@ -141,18 +142,27 @@ func newBlockWriter(to io.Writer, runID string) *blockWriter {
 	return &blockWriter{to, runID, gzip.NewWriter(nil)}
 }
 
-// write packs a line of JSON, and the bytes that follow it.
-func (w *blockWriter) write(name string, value any, tail []byte) error {
+func (w *blockWriter) writeText(name string, value any) error {
+	text, err := json.Marshal(value) // which escapes each <, so that nothing can end the element
+	if err != nil {
+		return err
+	}
+	return w.write(name, "application/json", string(text))
+}
+
+// writePacked compresses a line of JSON, and the bytes that follow it.
+func (w *blockWriter) writePacked(name string, value any, tail []byte) error {
 	var packed bytes.Buffer
 	w.packer.Reset(&packed)
-	encoder := json.NewEncoder(w.packer)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	if err := json.NewEncoder(w.packer).Encode(value); err != nil {
 		return err
 	}
 	_, _ = w.packer.Write(tail) // a buffer takes all
 	_ = w.packer.Close()
-	_, err := fmt.Fprintf(w.to, "\n<script type=\"application/gzip\" id=\"%s\">%s</script>",
-		templ.EscapeString(w.runID+"/"+name), base64.StdEncoding.EncodeToString(packed.Bytes()))
+	return w.write(name, "application/gzip", base64.StdEncoding.EncodeToString(packed.Bytes()))
+}
+
+func (w *blockWriter) write(name, mediaType, text string) error {
+	_, err := fmt.Fprintf(w.to, "\n<script type=\"%s\" id=\"%s\">%s</script>", mediaType, templ.EscapeString(w.runID+"/"+name), text)
 	return err
 }

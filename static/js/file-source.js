@@ -17,23 +17,22 @@ export function runAt(address) {
   return document.getElementById(`${run}/run`) ? run : undefined;
 }
 
+/** @param {string} id */
+const blockText = (id) => document.getElementById(id)?.textContent ?? "";
+
 /**
  * @param {string} id
- * @returns {Promise<{value: any, tail: Uint8Array}>} the block's line of JSON, and the bytes after it
+ * @returns {Promise<any>}
  */
-async function unpack(id) {
-  const packed = fromBase64(document.getElementById(id)?.textContent ?? "");
-  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
-  const end = bytes.indexOf(0x0a);
-  return { value: JSON.parse(new TextDecoder().decode(bytes.subarray(0, end))), tail: bytes.subarray(end + 1) };
-}
+const parseBlock = (id) => Promise.resolve(blockText(id)).then(JSON.parse);
 
 /** @param {string} id */
 async function unpackEvents(id) {
-  const { value, tail } = await unpack(id);
-  let end = 0;
-  return /** @type {[number, string, number][]} */ (value).map(([at, stream, size]) => ({ at, stream, data: tail.subarray(end, (end += size)) }));
+  const stream = new Blob([fromBase64(blockText(id))]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
+  let end = bytes.indexOf(0x0a) + 1;
+  const events = /** @type {[number, string, number][]} */ (JSON.parse(new TextDecoder().decode(bytes.subarray(0, end))));
+  return events.map(([at, stream, size]) => ({ at, stream, data: bytes.subarray(end, (end += size)) }));
 }
 
 /**
@@ -65,7 +64,7 @@ function orSayDamaged(read) {
  * @returns {import("./run-source.js").RunSource}
  */
 export function fileSource(run) {
-  const index = unpack(`${run}/run`).then(({ value }) => value);
+  const index = parseBlock(`${run}/run`);
   /** The block of calls that was last used. */
   let near = { id: "", block: index };
 
@@ -74,8 +73,8 @@ export function fileSource(run) {
     const { fragments, callsInABlock } = await index;
     if (Object.hasOwn(fragments, path)) return parseWithLinks(fragments[path]);
     const id = `${run}/calls/${Math.floor(Number(path.split("/")[1]) / callsInABlock)}`;
-    if (near.id !== id) near = { id, block: unpack(id) };
-    return parseWithLinks((await near.block).value[path]);
+    if (near.id !== id) near = { id, block: parseBlock(id) };
+    return parseWithLinks((await near.block)[path]);
   }
 
   /**
