@@ -23,7 +23,7 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.SetFlagErrorFunc(usageError)
-	for _, group := range []commandGroup{runGroup(), fileGroup(), shareGroup(), findGroup(), watchGroup(), upkeepGroup()} {
+	for _, group := range commandGroups() {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, command := range group.commands {
 			command.GroupID = group.title
@@ -39,10 +39,16 @@ type commandGroup struct {
 	commands []*cobra.Command
 }
 
-func upkeepGroup() commandGroup {
-	return commandGroup{"Look after it", []*cobra.Command{
-		newRmCommand(), newGCCommand(), newTrustCommand(), newDoctorCommand(), newDoctorProbeCommand(), newVersionCommand(),
-	}}
+func commandGroups() []commandGroup {
+	group := func(title string, commands ...*cobra.Command) commandGroup { return commandGroup{title, commands} }
+	return []commandGroup{
+		group("Run an agent", newDemoCommand(), newRecordCommand(), newReplayCommand(), newForkCommand(), newRewindCommand(), newDemoAgentCommand()),
+		group("See what it did", newRunsCommand(), newSearchCommand(), newShowCommand(), newDiffCommand(), newLogCommand(), newRestoreCommand()),
+		group("Watch", newDashboardCommand(), newTerminalsCommand(), newAttachCommand(), newTUICommand()),
+		group("Share it, and keep it as a test",
+			newPackCommand(), newUnpackCommand(), newTestCommand(), newExportCommand(), newImportCommand(), newRedactCommand(), newTestOneCommand()),
+		group("Look after it", newRmCommand(), newGCCommand(), newTrustCommand(), newDoctorCommand(), newVersionCommand(), newDoctorProbeCommand()),
+	}
 }
 
 func usageError(cmd *cobra.Command, err error) error {
