@@ -15,7 +15,7 @@ import (
 )
 
 // Remove deletes runs and all that only they used, and gives the space back.
-// If one of them is live, or is being replayed, it deletes none.
+// If one of them is live, or in use by a live run, it deletes none.
 func (s *Store) Remove(ids ...string) error {
 	lock, err := filelock.Acquire(s.path(upkeepLock))
 	if err != nil {

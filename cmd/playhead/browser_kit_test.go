@@ -160,7 +160,13 @@ func (b *browserTab) fail(why any) {
 func (b *browserTab) await(condition string) {
 	b.t.Helper()
 	poll := chromedp.PollFunction[bool]("() => Boolean("+condition+")", chromedp.WithPollingTimeout(dashboardPatience))
-	if _, err := chromedp.Run(b.ctx, poll); err != nil {
+	ctx, cancel := context.WithTimeout(b.ctx, dashboardPatience)
+	defer cancel()
+	_, err := chromedp.Run(ctx, poll)
+	for err != nil && ctx.Err() == nil && strings.Contains(err.Error(), "(-32000)") { // it began in a page that has been left
+		_, err = chromedp.Run(ctx, poll)
+	}
+	if err != nil {
 		b.fail(fmt.Errorf("waiting for %s: %w", condition, err))
 	}
 }

@@ -193,7 +193,7 @@ func TestAReplayCanBeReplayedAfterItsParentIsGone(t *testing.T) {
 		parent := firstRun(t, p).ID
 		agent := replayPuppet(t, p)
 		wantText(t, agent.ask("hi").body, "re: hi")
-		wantText(t, p.Run("rm", parent).Stderr, "is being replayed")
+		wantText(t, p.Run("rm", parent).Stderr, "is in use by")
 		agent.wantEnd(0, "identical")
 		p.MustRun("rm", parent)
 		wantEqual(t, "parent", firstRun(t, p).Parent, nil)
