@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/playhead/playhead/internal/scratch"
 	"github.com/playhead/playhead/internal/view"
 	"github.com/playhead/playhead/store"
 )
@@ -23,7 +24,8 @@ func newGCCommand() *cobra.Command {
 		Long: `Delete runs by age, or the oldest until the store is small enough, and give the
 space back. Named runs, live runs and the parents of other runs are spared.
 
-With no limit it deletes no run, and only tidies up.`,
+With no limit it deletes no run, and only tidies up, also the scratch copies of
+runs that were killed.`,
 		Example: `  playhead gc --older-than 30d
   playhead gc --max-size 500MB --dry-run`,
 		Args: wantArgs(0, 0, ""),
@@ -44,6 +46,9 @@ With no limit it deletes no run, and only tidies up.`,
 	})
 	cmd.Flags().BoolVar(&limits.DryRun, "dry-run", false, "only say what would be deleted")
 	cmd.RunE = func(*cobra.Command, []string) error {
+		if !limits.DryRun {
+			scratch.Sweep()
+		}
 		result, err := collect(limits)
 		if err != nil {
 			return err

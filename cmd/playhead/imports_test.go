@@ -11,7 +11,7 @@ import (
 // docs/architecture.md draws the same map.
 var layers = []string{
 	"internal/trace",
-	"internal/termtext", "internal/filelock", "internal/environ", "internal/smallfile", "internal/chunk",
+	"internal/termtext", "internal/filelock", "internal/scratch", "internal/environ", "internal/smallfile", "internal/chunk",
 	"store",
 	"internal/secret", "internal/provider", "internal/price", "internal/gitdir", "internal/baregit", "internal/project",
 	"internal/config", "internal/snapshot", "internal/redact", "internal/match", "internal/edit",

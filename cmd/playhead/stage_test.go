@@ -8,13 +8,11 @@ import (
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/playhead/playhead/internal/testkit"
 )
@@ -290,13 +288,20 @@ func TestReplayNamesTheFlagWhereNoSandboxCanBeHad(t *testing.T) {
 	wantEqual(t, "the output", b.withoutUserNamespaces("playhead replay job --no-sandbox").Stdout, "started\n")
 }
 
-func TestReplayRemovesTheCopyThatAKilledOneLeft(t *testing.T) {
+func TestWhatAKilledReplayLeftIsRemoved(t *testing.T) {
 	b := newStagedProject(t)
-	b.recordJob("true")
-	left, long := b.Temp+"/playhead-stage-1", time.Now().Add(-time.Hour)
-	b.outside(`mkdir -p "$1/files/closed"; touch "$1/lock" "$1/files/closed/file"; chmod 500 "$1/files/closed"`, left)
-	if err := os.Chtimes(left, long, long); err != nil {
-		t.Fatal(err)
+	b.recordJob(`if [ -n "$HOLD" ]; then mkdir -p closed/in; chmod 500 closed; echo waiting; exec sleep 600; fi`)
+	b.outside(`mkdir "$TMPDIR/playhead-notes"`)
+	for _, tidy := range []string{"playhead replay job", "playhead gc"} {
+		replay := b.shell("HOLD=1 exec playhead replay job")
+		output := must(replay.StdoutPipe())(t)
+		if err := replay.Start(); err != nil {
+			t.Fatal(err)
+		}
+		must(bufio.NewReader(output).ReadString('\n'))(t)
+		wantText(t, b.outside(tidy+`; ls "$TMPDIR"`).Stdout, "playhead-stage-", "playhead-run-")
+		_ = replay.Process.Kill()
+		_ = replay.Wait()
+		wantEqual(t, "what is left after "+tidy, b.outside(tidy+`; ls "$TMPDIR"`).Stdout, "playhead-notes\n")
 	}
-	wantEqual(t, "what is left", b.outside(`playhead replay job; ls "$TMPDIR"`).Stdout, "")
 }

@@ -16,20 +16,21 @@ import (
 	"path/filepath"
 
 	"github.com/playhead/playhead/internal/gitdir"
+	"github.com/playhead/playhead/internal/scratch"
 	"github.com/playhead/playhead/internal/smallfile"
 	"github.com/playhead/playhead/internal/termtext"
 )
 
 // A Repo is a temporary repository.
-type Repo struct{ dir string }
+type Repo struct{ folder *scratch.Folder }
 
 // Borrow makes a repository that can read lender's objects. Without git it fails with [exec.ErrNotFound].
 func Borrow(ctx context.Context, lender gitdir.Repo) (*Repo, error) {
-	dir, err := os.MkdirTemp("", "playhead-git-")
+	folder, err := scratch.New("git")
 	if err != nil {
 		return nil, err
 	}
-	r := &Repo{dir}
+	r := &Repo{folder}
 	args := []string{"init", "--bare", "--quiet", "--template="}
 	if lender.IDSize() == sha256.Size {
 		args = append(args, "--object-format=sha256")
@@ -49,10 +50,10 @@ func Borrow(ctx context.Context, lender gitdir.Repo) (*Repo, error) {
 }
 
 // Path returns the path of a file in the repository.
-func (r *Repo) Path(name string) string { return filepath.Join(r.dir, name) }
+func (r *Repo) Path(name string) string { return filepath.Join(r.folder.Path, name) }
 
 // Close deletes the repository.
-func (r *Repo) Close() error { return os.RemoveAll(r.dir) }
+func (r *Repo) Close() error { return r.folder.Close() }
 
 // Git runs git with nobody's settings, and returns what it printed.
 func (r *Repo) Git(ctx context.Context, args ...string) (string, error) {
@@ -62,8 +63,8 @@ func (r *Repo) Git(ctx context.Context, args ...string) (string, error) {
 // Feed is [Repo.Git] with an input.
 func (r *Repo) Feed(ctx context.Context, input io.Reader, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Dir, cmd.Stdin = r.dir, input
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_DIR=" + r.dir, "GIT_CONFIG_NOSYSTEM=1", "LC_ALL=C"}
+	cmd.Dir, cmd.Stdin = r.folder.Path, input
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_DIR=" + r.folder.Path, "GIT_CONFIG_NOSYSTEM=1", "LC_ALL=C"}
 	output, err := cmd.Output()
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
 		err = fmt.Errorf("git %s: %s", args[0], termtext.Flatten(string(exit.Stderr), 400))

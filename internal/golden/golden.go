@@ -18,6 +18,7 @@ import (
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/environ"
 	"github.com/playhead/playhead/internal/pack"
+	"github.com/playhead/playhead/internal/scratch"
 	"github.com/playhead/playhead/internal/secret"
 	"github.com/playhead/playhead/internal/snapshot"
 	"github.com/playhead/playhead/internal/trace"
@@ -75,10 +76,12 @@ func Run(ctx context.Context, packs []string, options Options, report func(Resul
 	if s.here, err = os.Getwd(); err != nil {
 		return err
 	}
-	if s.scratch, err = os.MkdirTemp("", "playhead-goldens-"); err != nil {
+	folder, err := scratch.New("goldens")
+	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(s.scratch)
+	defer folder.Close()
+	s.scratch = folder.Path
 	if s.store, err = store.Open(s.storeDir()); err != nil {
 		return err
 	}

@@ -3,11 +3,11 @@ package redact
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/playhead/playhead/internal/chunk"
 	"github.com/playhead/playhead/internal/config"
+	"github.com/playhead/playhead/internal/scratch"
 	"github.com/playhead/playhead/internal/snapshot"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/store"
@@ -20,7 +20,7 @@ type Copied struct {
 	Runs   []trace.Run // in the order that they were given
 	Report Report
 
-	dir string
+	folder *scratch.Folder
 }
 
 // Copy masks runs into a temporary store: their calls, their output without
@@ -33,13 +33,13 @@ func Copy(st *store.Store, rules []config.Redaction, runs ...trace.Run) (_ *Copi
 	}
 	c := &Copied{}
 	if err == nil {
-		c.dir, err = os.MkdirTemp("", "playhead-export-")
+		c.folder, err = scratch.New("export")
 	}
 	if err != nil {
 		return nil, err
 	}
-	if c.Store, err = store.Open(c.dir); err != nil {
-		return nil, errors.Join(err, os.RemoveAll(c.dir))
+	if c.Store, err = store.Open(c.folder.Path); err != nil {
+		return nil, errors.Join(err, c.folder.Close())
 	}
 	for _, run := range runs {
 		if err := c.add(r, st, run); err != nil {
@@ -52,7 +52,7 @@ func Copy(st *store.Store, rules []config.Redaction, runs ...trace.Run) (_ *Copi
 }
 
 // Close deletes the store.
-func (c *Copied) Close() error { return errors.Join(c.Store.Close(), os.RemoveAll(c.dir)) }
+func (c *Copied) Close() error { return errors.Join(c.Store.Close(), c.folder.Close()) }
 
 func (c *Copied) add(r *Redactor, st *store.Store, run trace.Run) error {
 	begun := trace.Run{ID: run.ID, Name: r.Text(run.Name), Kind: run.Kind, Started: run.Started}

@@ -20,6 +20,7 @@ import (
 	"github.com/playhead/playhead/internal/match"
 	"github.com/playhead/playhead/internal/price"
 	"github.com/playhead/playhead/internal/sandbox"
+	"github.com/playhead/playhead/internal/scratch"
 	"github.com/playhead/playhead/internal/secret"
 	"github.com/playhead/playhead/internal/sidecar"
 	"github.com/playhead/playhead/internal/snapshot"
@@ -128,10 +129,12 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 		defer r.playback.Close()
 		r.playback.Overlooks = r.Config.Ignore.HasFile
 	}
-	if r.launch.Scratch, err = os.MkdirTemp("", "playhead-run-"); err != nil {
+	folder, err := scratch.New("run")
+	if err != nil {
 		return Result{}, err
 	}
-	defer os.RemoveAll(r.launch.Scratch)
+	defer folder.Close()
+	r.launch.Scratch = folder.Path
 	if err := r.confine(ctx); err != nil {
 		return Result{}, err
 	}

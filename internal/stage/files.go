@@ -63,7 +63,7 @@ func (w *workspace) fill(top place) error {
 
 // isInStage is for a TMPDIR in the project.
 func (w *workspace) isInStage(path string) bool {
-	return sandbox.Within(filepath.Join(w.checkout.Dir, path), w.folder.path)
+	return sandbox.Within(filepath.Join(w.checkout.Dir, path), w.folder.Path)
 }
 
 func copyEach(from, to string, paths []string) error {

@@ -91,7 +91,7 @@ func (w *workspace) lendRepository(common, own place) error {
 	for i, objects := range lender.ObjectFolders() {
 		rule := sandbox.Rule{Path: objects, Access: sandbox.Read, Folder: true, Source: objects}
 		if w.options.Mounts { // its own path is the copy's
-			rule.Path = filepath.Join(w.folder.path, "lent", strconv.Itoa(i))
+			rule.Path = filepath.Join(w.folder.Path, "lent", strconv.Itoa(i))
 		}
 		w.rules = append(w.rules, rule)
 		alternates.WriteString(rule.Path + "\n")

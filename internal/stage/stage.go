@@ -19,6 +19,7 @@ import (
 
 	"github.com/playhead/playhead/internal/environ"
 	"github.com/playhead/playhead/internal/sandbox"
+	"github.com/playhead/playhead/internal/scratch"
 	"github.com/playhead/playhead/internal/snapshot"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/store"
@@ -50,7 +51,7 @@ type Stage struct {
 	Notes    []string         // for the person
 
 	options Options
-	folder  *folder
+	folder  *scratch.Folder
 	rules   []sandbox.Rule
 	moved   map[string]string // without mounts, the copy that stands for each folder
 	closers []func() error
@@ -58,11 +59,11 @@ type Stage struct {
 
 // New returns an empty stage.
 func New(options Options) (*Stage, error) {
-	folder, err := newFolder(options.Env)
+	folder, err := scratch.NewLarge("stage")
 	if err != nil {
 		return nil, fmt.Errorf("make a folder for the scratch copy: %w", err)
 	}
-	options.Private = append(slices.Clone(options.Private), folder.path)
+	options.Private = append(slices.Clone(options.Private), folder.Path)
 	return &Stage{Env: environ.Env{}, options: options, folder: folder, moved: map[string]string{}}, nil
 }
 
@@ -71,7 +72,7 @@ func (s *Stage) Close() (err error) {
 	for _, closer := range slices.Backward(s.closers) {
 		err = errors.Join(err, closer())
 	}
-	return errors.Join(err, s.folder.remove())
+	return errors.Join(err, s.folder.Close())
 }
 
 // ForSandbox returns what a sandbox must show of a stage that has been filled.
@@ -82,7 +83,7 @@ func (s *Stage) ForSandbox() (*sandbox.Stage, error) {
 			makeMountPoint(rules[:i], rule.Path)
 		}
 	}
-	layers, err := s.folder.make("layers")
+	layers, err := s.makeFolder("layers")
 	return &sandbox.Stage{Root: s.Root, Checkout: s.Checkout, Mounts: rules, Layers: layers, Mountless: !s.options.Mounts}, err
 }
 
@@ -133,12 +134,17 @@ func (p place) join(name string) place {
 
 // show makes a folder in the stage that the agent can write: at path if there are mounts, else where it is.
 func (s *Stage) show(name, path string) (place, error) {
-	disk, err := s.folder.make(name)
+	disk, err := s.makeFolder(name)
 	if !s.options.Mounts {
 		path = disk
 	}
 	s.rules = append(s.rules, sandbox.Rule{Path: path, Access: sandbox.Write, Folder: true, Source: disk})
 	return place{disk, path}, err
+}
+
+func (s *Stage) makeFolder(name string) (string, error) {
+	path := filepath.Join(s.folder.Path, name)
+	return path, os.MkdirAll(path, 0o755)
 }
 
 // Writable returns the stage's folders that the agent must be able to write.

@@ -148,7 +148,7 @@ func narrow(patterns []string, name string) (named bool, below []string) {
 func (s *Stage) copyEdited(file, text string) error {
 	switch onDisk := s.OnDisk(file); {
 	case text == "":
-	case sandbox.Within(onDisk, s.folder.path) && isDirect(filepath.Dir(onDisk)):
+	case sandbox.Within(onDisk, s.folder.Path) && isDirect(filepath.Dir(onDisk)):
 		return writeNew(onDisk, text, 0o600)
 	case s.options.Mounts:
 		s.rules = append(s.rules, sandbox.Rule{Path: file, Access: sandbox.Copy, Text: text})
