@@ -239,3 +239,15 @@ func TestMergeNamesItsConflicts(t *testing.T) {
 	p.undo(result)
 	wantDiskTree(t, "undone", p.Dir, before)
 }
+
+func TestRestoreSparesARepositoryThatTheRunDidNotHave(t *testing.T) {
+	t.Parallel()
+	p := newRestoreProject(t)
+	p.sh(`git init -q; git init -q old; printf then >old/a; mkdir unused`)
+	p.record("job")
+	p.sh(`printf now >old/a; for repo in unused vendor/new; do git init -q $repo; printf work >$repo/a; done`)
+	wantText(t, p.sh("playhead restore job").Stdout, "unused", "vendor/new", "a repository of its own")
+	p.wantFiles("old/a", "then", "unused/a", "work", "vendor/new/a", "work")
+	p.sh("playhead restore job vendor/new")
+	p.wantFiles("unused/a", "work", "vendor/new/a", "absent")
+}

@@ -56,8 +56,12 @@ func (p *planner) overwrite() error {
 	if err != nil {
 		return err
 	}
+	spared, err := p.otherRepositories()
+	if err != nil {
+		return err
+	}
 	for _, c := range changes {
-		if p.scope.has(c.Path) {
+		if p.scope.has(c.Path) && !slices.ContainsFunc(spared, func(folder string) bool { return Holds(folder, c.Path) }) {
 			if err := p.add(c); err != nil {
 				return err
 			}
