@@ -140,6 +140,34 @@ func TestReplayStartsFromTheRecordedFilesOrFromTodays(t *testing.T) {
 	}
 }
 
+func TestReplayShowsSubmodulesAsTheyWere(t *testing.T) {
+	b := newStagedProject(t)
+	b.outside(`git clone -q . "$BASE/lib"; git -c protocol.file.allow=always submodule -q add "$BASE/lib" vendor/lib; git commit -qm lib`)
+	const look = `git status --short; git -C vendor/lib status --short; git -C vendor/lib log --format=%s; `
+	recording := b.recordJob(look + `ask one; echo more >>vendor/lib/a.txt; ` + look + `git -C vendor/lib commit -qam "${WORD:-second}"; ask two; git -C vendor/lib rev-parse HEAD`)
+	b.outside(`git -C vendor/lib commit -q --allow-empty -m later`)
+	before := b.everything()
+	for backend, flags := range map[string]string{"namespaces": "", "bubblewrap": "", "landlock": "", "": "--no-sandbox"} {
+		b.Setenv("PLAYHEAD_SANDBOX_BACKEND", backend)
+		wantEqual(t, "what the agent saw in "+backend, b.outside("playhead replay job --strict "+flags).Stdout, recording.Stdout)
+		b.wantUntouched(before)
+	}
+	b.Unsetenv("PLAYHEAD_SANDBOX_BACKEND")
+	fork := b.outside("WORD=live playhead fork job --at 1 --name live")
+	wantEqual(t, "the fork's own commit, in its replay", b.outside("playhead replay live --strict").Stdout, fork.Stdout)
+	wantText(t, b.try("playhead replay job --files current").Stdout, "later")
+	b.wantUntouched(before)
+}
+
+func TestReplayWithoutASandboxHasCopiesOfTheFilesInHome(t *testing.T) {
+	b := newStagedProject(t)
+	b.outside(`cd; mkdir dotfiles; echo mine >dotfiles/profile; ln -s dotfiles/profile .profile; echo mine >diary`)
+	b.recordJob(`cat ~/.profile ~/diary; echo more >>~/.profile; echo more >>~/diary; git config --global replayed.at "$$"`)
+	before := b.everything()
+	wantEqual(t, "what the agent saw", b.outside("playhead replay job --no-sandbox").Stdout, "mine\nmore\nmine\nmore\n")
+	b.wantUntouched(before)
+}
+
 func TestReplayOfAMovedProjectIsAtTheRecordedPath(t *testing.T) {
 	b := newStagedProject(t)
 	b.outside("mkdir sub")
@@ -255,6 +283,19 @@ func TestOnlyAForkHasTheLoginAndNeitherKeepsTheAgentsState(t *testing.T) {
 	wantEqual(t, "the login after the fork", b.ReadFile(b.Home+"/.claude/.credentials.json"), renewed+"\n")
 	b.WriteFile(b.Home+"/.claude/.credentials.json", login)
 	b.wantUntouched(before)
+}
+
+func TestOnlyAForkOfABedrockRunHasAWSCredentials(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "curl", "install curl")
+	p, _ := withInternet(t, "", echoModel)
+	p.WriteFile(p.Home+"/.aws/credentials", "from the file\n")
+	p.MustRun("record", "--name", "job", "--", "sh", "-ec", `curl -sf -o /dev/null https://bedrock-runtime.us-east-1.amazonaws.com/model/m/converse -d '{"messages":[]}'
+		echo "key=$AWS_SECRET_ACCESS_KEY"; cat "${AWS_SHARED_CREDENTIALS_FILE:-$HOME/.aws/credentials}" || true`)
+	wantEqual(t, "what a replay has", p.MustRun("replay", "job").Stdout, "key=playhead-replay-placeholder\n")
+	wantEqual(t, "what a fork has", p.MustRun("fork", "job", "--at", "1").Stdout, "key=\nfrom the file\n")
+	p.Setenv("AWS_SECRET_ACCESS_KEY", "made-up")
+	wantText(t, p.MustRun("fork", "job", "--at", "1").Stdout, "key=made-up\n")
 }
 
 func TestAForkReachesServicesOnlyOnceItIsLive(t *testing.T) {

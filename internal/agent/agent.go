@@ -33,15 +33,16 @@ type Agent struct {
 	listings           [][2]string
 	fields, turnFields []string
 
-	settings     func(*Launch) environ.Env
-	wire         func(*Launch) error
-	files        func(*Launch) Files
-	keys         func(*Launch) []string // nil for those of every provider
-	login        func(Past) string
-	role         func(http.Header, match.Request) trace.Role
-	housekeeping func(request *sidecar.Request, signed bool) bool
-	sessions     *sessions
-	questions    *questions
+	settings      func(*Launch) environ.Env
+	wire          func(*Launch) error
+	files         func(*Launch) Files
+	keys          func(*Launch) []string // nil for those of every provider
+	login         func(Past) string
+	firstSettings func(Past) string
+	role          func(http.Header, match.Request) trace.Role
+	housekeeping  func(request *sidecar.Request, signed bool) bool
+	sessions      *sessions
+	questions     *questions
 }
 
 func known() []Agent { return []Agent{claude(), codex(), gemini(), opencode()} }

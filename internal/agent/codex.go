@@ -37,16 +37,17 @@ func codex() Agent {
 			tagged("environment_context"), tagged("user_instructions"), tagged("subagent_notification"),
 			`# AGENTS\.md instructions(?s:.*)</INSTRUCTIONS>`,
 		},
-		fields:       []string{"client_metadata"},
-		turnFields:   []string{"internal_chat_message_metadata_passthrough"},
-		wire:         wireCodex,
-		files:        codexFiles,
-		keys:         func(*Launch) []string { return keysOf("openai", "azure") },
-		login:        codexLogin,
-		role:         codexRole,
-		sessions:     codexSessions(),
-		questions:    codexQuestions(),
-		housekeeping: codexHousekeeping,
+		fields:        []string{"client_metadata"},
+		turnFields:    []string{"internal_chat_message_metadata_passthrough"},
+		wire:          wireCodex,
+		files:         codexFiles,
+		keys:          func(*Launch) []string { return keysOf("openai", "azure") },
+		login:         codexLogin,
+		firstSettings: codexFirstSettings,
+		role:          codexRole,
+		sessions:      codexSessions(),
+		questions:     codexQuestions(),
+		housekeeping:  codexHousekeeping,
 	}
 }
 
@@ -54,13 +55,14 @@ func codexFiles(l *Launch) Files {
 	home := l.folder("CODEX_HOME", ".codex")
 	hooks := []string{"config.toml", "hooks.json", "hooks", "rules"}
 	return Files{
-		Folders: []string{home},
-		Login:   filepath.Join(home, "auth.json"),
-		Moves:   []string{"CODEX_HOME"},
-		History: []string{"sessions", "archived_sessions", "history.jsonl", "session_index.jsonl", "*.sqlite*", "log", "worktrees"},
-		Copies:  under(home, "config.toml"), // it does not start in a folder until it has saved its trust there
-		Private: under(home, "tmp", "shell_snapshots", "app-server-control", "app-server-daemon"),
-		Hooks:   slices.Concat(under(home, hooks...), under(home, "*.config.toml", ".env", "plugins", "packages"), under(".codex", hooks...)),
+		Folders:  []string{home},
+		Login:    filepath.Join(home, "auth.json"),
+		Settings: filepath.Join(home, "config.toml"),
+		Moves:    []string{"CODEX_HOME"},
+		History:  []string{"sessions", "archived_sessions", "history.jsonl", "session_index.jsonl", "*.sqlite*", "log", "worktrees"},
+		Copies:   under(home, "config.toml"), // it does not start in a folder until it has saved its trust there
+		Private:  under(home, "tmp", "shell_snapshots", "app-server-control", "app-server-daemon"),
+		Hooks:    slices.Concat(under(home, hooks...), under(home, "*.config.toml", ".env", "plugins", "packages"), under(".codex", hooks...)),
 	}
 }
 

@@ -15,8 +15,10 @@ type Files struct {
 	Copies  []string // it rewrites these, and they name programs too
 	Private []string // other sessions run what is in these, and it needs none of theirs
 	Read    []string
-	Login   string   // the file in one of Folders that holds its credentials
-	Moves   []string // the variables that put those somewhere else than in home
+	Login   string // the file in one of Folders that holds its credentials
+	// Settings is the file in one of Folders for which [Agent.SettingsFor] has a text.
+	Settings string
+	Moves    []string // the variables that put those somewhere else than in home
 	// History is patterns for the past sessions and logs in Folders, which a replay does without.
 	History []string
 	// Hooks are the settings from which it runs programs unasked. A relative one

@@ -25,17 +25,18 @@ func gemini() Agent {
 			`\.gemini/tmp/[^/\s]+`,
 		},
 		// It loads its skills in parallel, and lists them as they come.
-		listings:  [][2]string{{tagged("available_skills"), tagged("skill")}, {`\(Available: '.*'\)`, `'[^']*'`}},
-		injected:  []string{tagged("session_context")},
-		fields:    []string{"user_prompt_id", "request.session_id"},
-		settings:  geminiSettings,
-		wire:      wireGemini,
-		files:     geminiFiles,
-		keys:      func(*Launch) []string { return keysOf("google", "vertex") },
-		login:     geminiLogin,
-		role:      geminiRole,
-		sessions:  geminiSessions(),
-		questions: geminiQuestions(),
+		listings:      [][2]string{{tagged("available_skills"), tagged("skill")}, {`\(Available: '.*'\)`, `'[^']*'`}},
+		injected:      []string{tagged("session_context")},
+		fields:        []string{"user_prompt_id", "request.session_id"},
+		settings:      geminiSettings,
+		wire:          wireGemini,
+		files:         geminiFiles,
+		keys:          func(*Launch) []string { return keysOf("google", "vertex") },
+		login:         geminiLogin,
+		firstSettings: geminiFirstSettings,
+		role:          geminiRole,
+		sessions:      geminiSessions(),
+		questions:     geminiQuestions(),
 		// It cannot start without the answer to :loadCodeAssist, so that is recorded.
 		housekeeping: func(request *sidecar.Request, _ bool) bool {
 			return strings.HasSuffix(request.Path, ":recordCodeAssistMetrics") || strings.HasSuffix(request.Path, ":listExperiments")
@@ -47,12 +48,13 @@ func geminiFiles(l *Launch) Files {
 	home := filepath.Join(l.folder("GEMINI_CLI_HOME"), ".gemini")
 	hooks := []string{"settings.json", "hooks", "extensions", "commands", "policies", ".env"}
 	return Files{
-		Folders: []string{home},
-		Login:   filepath.Join(home, "oauth_creds.json"),
-		Moves:   []string{"GEMINI_CLI_HOME"},
-		History: []string{"tmp/*/chats", "tmp/*/logs.json"},
-		Private: under(home, "tmp/bin"),
-		Hooks:   slices.Concat(under(home, hooks...), under(home, "trustedFolders.json", "trusted_hooks.json"), under(".gemini", hooks...)),
+		Folders:  []string{home},
+		Login:    filepath.Join(home, "oauth_creds.json"),
+		Settings: filepath.Join(home, "settings.json"),
+		Moves:    []string{"GEMINI_CLI_HOME"},
+		History:  []string{"tmp/*/chats", "tmp/*/logs.json"},
+		Private:  under(home, "tmp/bin"),
+		Hooks:    slices.Concat(under(home, hooks...), under(home, "trustedFolders.json", "trusted_hooks.json"), under(".gemini", hooks...)),
 	}
 }
 

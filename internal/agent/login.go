@@ -108,11 +108,12 @@ func codexLogin(past Past) string {
 	return string(login)
 }
 
-// A Past is what a recording shows of the login that its agent had.
+// A Past is what a recording shows of the login and settings that its agent had.
 type Past struct {
 	Keys     []string // the key variables that were set
 	Provider string   // of its first model call
 	Origin   string   // likewise
+	Model    string   // what its first main call asked for, if that has the shape of a name
 	// Answer returns the body of the first answer at a path with that ending.
 	Answer func(ending string) []byte
 }

@@ -28,13 +28,14 @@ func opencode() Agent {
 			"Use `[^`\n]*/opencode` for temporary work",
 			`ses_[0-9a-f]{12}\w{14}`,
 		},
-		listings: [][2]string{{tagged("available_skills"), tagged("skill")}},
-		injected: []string{tagged("system-reminder")},
-		wire:     wireOpencode,
-		files:    opencodeState,
-		login:    opencodeLogin,
-		role:     opencodeRole,
-		sessions: opencodeSessions(),
+		listings:      [][2]string{{tagged("available_skills"), tagged("skill")}},
+		injected:      []string{tagged("system-reminder")},
+		wire:          wireOpencode,
+		files:         opencodeState,
+		login:         opencodeLogin,
+		firstSettings: opencodeFirstSettings,
+		role:          opencodeRole,
+		sessions:      opencodeSessions(),
 	}
 }
 
@@ -43,15 +44,17 @@ func opencode() Agent {
 func opencodeState(l *Launch) Files {
 	config := filepath.Join(l.folder("XDG_CONFIG_HOME", ".config"), "opencode")
 	data := filepath.Join(l.folder("XDG_DATA_HOME", ".local", "share"), "opencode")
+	state := filepath.Join(l.folder("XDG_STATE_HOME", ".local", "state"), "opencode")
 	hooks := []string{"opencode.json", "opencode.jsonc", "plugin", "plugins", "tool", "tools", "command", "commands"}
 	return Files{
-		Folders: []string{data, filepath.Join(l.folder("XDG_STATE_HOME", ".local", "state"), "opencode")},
-		Login:   filepath.Join(data, "auth.json"),
-		Moves:   []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"},
-		History: []string{"opencode*.db*", "storage", "snapshot", "log", "tool-output", "worktree"},
-		Private: []string{config},
-		Read:    append(under(config, "*"), l.Own["OPENCODE_CONFIG"], l.Own["OPENCODE_CONFIG_DIR"]),
-		Hooks:   slices.Concat(under(config, hooks...), under(data, "bin"), under(".opencode", hooks...), hooks[:2]),
+		Folders:  []string{data, state},
+		Login:    filepath.Join(data, "auth.json"),
+		Settings: filepath.Join(state, "model.json"),
+		Moves:    []string{"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"},
+		History:  []string{"opencode*.db*", "storage", "snapshot", "log", "tool-output", "worktree"},
+		Private:  []string{config},
+		Read:     append(under(config, "*"), l.Own["OPENCODE_CONFIG"], l.Own["OPENCODE_CONFIG_DIR"]),
+		Hooks:    slices.Concat(under(config, hooks...), under(data, "bin"), under(".opencode", hooks...), hooks[:2]),
 	}
 }
 

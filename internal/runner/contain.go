@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/playhead/playhead/internal/agent"
 	"github.com/playhead/playhead/internal/environ"
@@ -31,16 +32,24 @@ func (r *run) stateOwner() agent.Agent {
 func (r *run) state() stage.State {
 	owner := r.stateOwner()
 	files := owner.Files(&r.launch)
+	past := sync.OnceValue(func() agent.Past { return tape.Past(r.Store, *r.Recording) })
+	_, err := os.Lstat(files.Settings)
+	lacksSettings := files.Settings != "" && err != nil
+	if lacksSettings && !slices.Contains(files.Copies, files.Settings) {
+		files.Copies = append(files.Copies, files.Settings)
+	}
 	return stage.State{
-		Files: files, KeepLogin: r.Fork != nil && !r.Recording.Imported, FollowLinks: r.asOutside(),
+		Files: files, Unconfined: !r.Sandbox, KeepLogin: r.Fork != nil && !r.Recording.Imported, FollowLinks: r.asOutside(),
 		Edit: func(path, text string) string {
 			switch {
+			case lacksSettings && path == files.Settings:
+				return owner.SettingsFor(past())
 			case r.Fork != nil:
 				return text
 			case path != files.Login:
 				return owner.ApproveKey(filepath.Base(path), text, tape.Placeholder)
 			case text == "":
-				text = owner.LoginFor(tape.PastLogin(r.Store, *r.Recording))
+				text = owner.LoginFor(past())
 			}
 			return agent.DummyLogin(text, tape.Placeholder)
 		},

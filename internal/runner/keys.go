@@ -1,15 +1,11 @@
 package runner
 
 import (
-	"cmp"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/playhead/playhead/internal/provider"
 	"github.com/playhead/playhead/internal/secret"
-	"github.com/playhead/playhead/internal/smallfile"
 	"github.com/playhead/playhead/internal/tape"
 )
 
@@ -23,6 +19,11 @@ func (r *run) provideKeys() error {
 		wanted = r.Recording.Wiring.Keys
 		if r.playback.Uses("bedrock") && !slices.Contains(wanted, "AWS_BEARER_TOKEN_BEDROCK") {
 			wanted = slices.Concat(wanted, []string{"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"})
+			if found, err := r.provideAWSLogin(); err != nil {
+				return err
+			} else if found { // a placeholder would beat it
+				wanted = slices.DeleteFunc(wanted, func(name string) bool { return strings.HasPrefix(name, "AWS_") })
+			}
 		}
 	}
 	for _, known := range provider.All() {
@@ -45,20 +46,4 @@ func (r *run) provideKeys() error {
 // in the recording, so a placeholder would not match it.
 func isKey(name, value string) bool {
 	return len(value) >= secret.MinLength && slices.ContainsFunc(provider.All(), func(p provider.Provider) bool { return slices.Contains(p.KeyVars, name) })
-}
-
-// provideGoogleLogin gives Google's libraries a login to refresh. In a replay the
-// sidecar answers for it, and a fork has a copy of the person's.
-func (r *run) provideGoogleLogin() error {
-	const variable = "GOOGLE_APPLICATION_CREDENTIALS"
-	var login string
-	if r.Fork != nil {
-		login = smallfile.Read(cmp.Or(r.launch.Own[variable], filepath.Join(r.launch.Own["HOME"], ".config/gcloud/application_default_credentials.json")))
-	}
-	if login != "" && !r.asOutside() {
-		return nil // the sandbox's settings decide whether it is in reach
-	}
-	login = cmp.Or(login, fmt.Sprintf(`{"type":"authorized_user","client_id":%[1]q,"client_secret":%[1]q,"refresh_token":%[1]q}`, tape.Placeholder))
-	r.launch.Env[variable] = filepath.Join(r.launch.Scratch, "google-login.json")
-	return os.WriteFile(r.launch.Env[variable], []byte(login), 0o600)
 }

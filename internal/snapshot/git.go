@@ -11,9 +11,6 @@ import (
 	"github.com/playhead/playhead/internal/gitdir"
 )
 
-// ErrCommitGone means that a snapshot's HEAD is a commit which the repository does not have.
-var ErrCommitGone = errors.New("its commit is not in this repository")
-
 const maxGitFileSize = 512 << 20
 
 // A gitPolicy keeps the part of a git folder that says where work stands.
@@ -22,32 +19,56 @@ type gitPolicy struct {
 	name, dir string
 	keeps     []string // the names at the top
 	repo      gitdir.Repo
+
+	modules     []string // the submodules' git folders in it
+	moduleKeeps []string
 }
 
 func gitPolicies(repo gitdir.Repo, objects bool) []gitPolicy {
-	common := gitPolicy{"common", repo.Common, []string{"packed-refs", "refs", "reftable", "shallow", "logs"}, repo}
+	common := []string{"packed-refs", "refs", "reftable", "shallow", "logs"}
 	if objects {
-		common.keeps = append(common.keeps, "objects")
+		common = append(common, "objects")
 	}
-	return []gitPolicy{common, {"own", repo.Own, []string{
+	own := []string{
 		"HEAD", "index", "sharedindex", "ORIG_HEAD", "MERGE_HEAD", "MERGE_MODE", "MERGE_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD",
 		"rebase-apply", "rebase-merge", "sequencer",
-	}, repo}}
+	}
+	return []gitPolicy{
+		{name: "common", dir: repo.Common, keeps: common, repo: repo},
+		{name: "own", dir: repo.Own, keeps: own, repo: repo, modules: repo.Modules(), moduleKeeps: slices.Concat(common, own)},
+	}
+}
+
+// split returns the submodule whose git folder a path is in, if any, and the path from there.
+func (p gitPolicy) split(path string) (module, rest string) {
+	for _, module := range slices.Backward(p.modules) {
+		if rest, inside := strings.CutPrefix(path, module+"/"); inside {
+			return module, rest
+		}
+	}
+	return "", path
 }
 
 func (p gitPolicy) admits(path string) bool {
+	if slices.ContainsFunc(p.modules, func(module string) bool { return strings.HasPrefix(module+"/", path+"/") }) {
+		return true
+	}
+	keeps := p.keeps
+	if module, rest := p.split(path); module != "" {
+		keeps, path = p.moduleKeeps, rest
+	}
 	top, below, _ := strings.Cut(path, "/")
 	switch {
 	case strings.HasSuffix(path, ".lock"):
 		return false
 	case top == "logs": // only the list of stashes
-		return slices.Contains(p.keeps, top) && slices.Contains([]string{"", "refs", "refs/stash"}, below)
+		return slices.Contains(keeps, top) && slices.Contains([]string{"", "refs", "refs/stash"}, below)
 	case top == "objects" && (below == "info" || strings.HasPrefix(below, "info/") || strings.Contains(below, "tmp")):
 		return false
 	case strings.HasPrefix(top, "sharedindex."):
 		top = "sharedindex"
 	}
-	return slices.Contains(p.keeps, top)
+	return slices.Contains(keeps, top)
 }
 
 func (gitPolicy) enter(*place, []string) {}
@@ -71,7 +92,7 @@ func (p gitPolicy) entry(w *walk, at *place, name string, before *Entry) (*Entry
 	} else if err != nil {
 		return nil, err
 	}
-	if path == "index" {
+	if _, rest := p.split(path); rest == "index" {
 		data = gitdir.Timeless(data, p.repo.IDSize())
 	}
 	return w.leaf(at, Entry{Name: name, Kind: File}, data, before)
@@ -94,58 +115,4 @@ func (w *walk) git(before *Entry) (*Entry, error) {
 		parts = append(parts, part)
 	}
 	return w.group("git", parts, before)
-}
-
-// Head returns the commit that was checked out, or "".
-func (a *Album) Head(s Snapshot) string {
-	read := func(path string) string {
-		e, _ := a.Find(s.Git, path)
-		text, _ := a.Content(e)
-		return string(text)
-	}
-	return gitdir.Resolve(read("own/HEAD"), func(name string) string { return read("common/" + name) })
-}
-
-// WriteGit makes HEAD, the index and the refs of to's repository those of s, and
-// adds the objects that s has if to.OwnObjects is set. It runs no git, and
-// writes no setting or hook whatever s holds. With [ErrCommitGone] it has added
-// the objects and no more.
-func (a *Album) WriteGit(s Snapshot, to Source) error {
-	repo := to.topRepo()
-	if s.Git == nil || repo.Own == "" {
-		return nil
-	}
-	now, err := newWalk(&to, nil).git(nil)
-	if err != nil {
-		return err
-	}
-	for _, objects := range []bool{true, false} {
-		for _, p := range gitPolicies(repo, to.OwnObjects) {
-			if err := a.writeGitPart(s, now.child(p.name), p, objects); err != nil {
-				return err
-			}
-		}
-		if head := a.Head(s); objects && head != "" && !repo.HasObject(head) && !to.Lender.HasObject(head) {
-			return ErrCommitGone
-		}
-	}
-	return nil
-}
-
-// writeGitPart writes either the objects or all the rest. No object is replaced
-// or removed, and no folder: git does not know a repository without its refs folder.
-func (a *Album) writeGitPart(s Snapshot, now *Entry, p gitPolicy, objects bool) error {
-	wanted, err := a.Find(s.Git, p.name)
-	if err != nil {
-		return err
-	}
-	changes, err := a.Compare(now, &wanted)
-	if err != nil {
-		return err
-	}
-	_, err = a.Apply(p.dir, slices.DeleteFunc(changes, func(c Change) bool {
-		return !p.admits(c.Path) || c.After.Kind == Link || strings.HasPrefix(c.Path, "objects") != objects ||
-			objects && c.Before.Kind != Absent || c.IsFolder() && c.Before.Kind == Folder
-	}))
-	return err
 }

@@ -37,7 +37,7 @@ func (s *Stage) Borrow() error {
 	}
 	s.Env["GIT_DIR"] = repo.seen
 	s.Files.OwnObjects, s.Files.Lender = true, w.checkout.Git
-	return w.fillRepository(repo, repo, gitdir.Config{{Key: "core.worktree", Value: w.checkout.Dir}})
+	return w.fillRepository(place{w.checkout.Dir, w.checkout.Dir}, repo, repo, gitdir.Config{{Key: "core.worktree", Value: w.checkout.Dir}})
 }
 
 // OverwriteCheckout saves the checkout, and gives it the recording's first files for good.

@@ -44,20 +44,17 @@ func (w *workspace) makeRepository(top place) error {
 	if err != nil {
 		return err
 	}
-	return w.fillRepository(common, own, nil)
+	return w.fillRepository(top, common, own, nil)
 }
 
-func (w *workspace) fillRepository(common, own place, settings gitdir.Config) error {
+func (w *workspace) fillRepository(top, common, own place, settings gitdir.Config) error {
 	w.Files.Git = gitdir.Repo{Worktree: w.Files.Dir, Own: own.disk, Common: common.disk}
-	for _, name := range []string{"objects/info", "objects/pack", "refs/heads", "refs/tags"} {
+	for _, name := range []string{"refs/heads", "refs/tags"} {
 		if err := os.MkdirAll(common.join(name).disk, 0o755); err != nil {
 			return err
 		}
 	}
-	if err := writeNew(common.disk+"/config", append(w.gitSettings(), settings...).String(), 0o644); err != nil {
-		return err
-	}
-	if err := w.lendRepository(common, own); err != nil {
+	if err := errors.Join(w.startRepository(w.checkout.Git, common, settings), w.copySubmodules(top, own)); err != nil {
 		return err
 	}
 	if w.Recorded {
@@ -70,37 +67,39 @@ func (w *workspace) fillRepository(common, own place, settings gitdir.Config) er
 	return w.copyTodaysRefs(common, own)
 }
 
-// gitSettings are the checkout's, less those that say where it is. A stranger's
+// gitSettings are the lender's, less those that say where it is. A stranger's
 // run gets only git's basics, since a remote's address may hold a token.
-func (w *workspace) gitSettings() gitdir.Config {
-	if !w.checkout.Git.Exists() {
+func (w *workspace) gitSettings(lender gitdir.Repo) gitdir.Config {
+	if !lender.Exists() {
 		return gitdir.Config{{Key: "core.repositoryformatversion", Value: "0"}}
 	}
-	return slices.DeleteFunc(w.checkout.Git.Config(), func(s gitdir.Setting) bool {
+	return slices.DeleteFunc(lender.Config(), func(s gitdir.Setting) bool {
 		isFormat := strings.HasPrefix(s.Key, "core.") || strings.HasPrefix(s.Key, "extensions.")
 		return w.options.Recording.Imported && !isFormat || s.Key == "core.worktree" || s.Key == "core.bare" || s.Key == "extensions.worktreeconfig"
 	})
 }
 
-func (w *workspace) lendRepository(common, own place) error {
-	lender := w.checkout.Git
-	if !lender.Exists() {
-		return nil
+// startRepository makes one that has no refs yet, but the lender's settings, hooks and objects.
+func (w *workspace) startRepository(lender gitdir.Repo, common place, settings gitdir.Config) error {
+	err := errors.Join(os.MkdirAll(common.disk+"/objects/info", 0o755), os.MkdirAll(common.disk+"/objects/pack", 0o755),
+		writeNew(common.disk+"/config", append(w.gitSettings(lender), settings...).String(), 0o644))
+	if err != nil || !lender.Exists() {
+		return err
 	}
 	var alternates strings.Builder
-	for i, objects := range lender.ObjectFolders() {
+	for _, objects := range lender.ObjectFolders() {
 		rule := sandbox.Rule{Path: objects, Access: sandbox.Read, Folder: true, Source: objects}
 		if w.options.Mounts { // its own path is the copy's
-			rule.Path = filepath.Join(w.folder.Path, "lent", strconv.Itoa(i))
+			rule.Path = filepath.Join(w.folder.Path, "lent", strconv.Itoa(len(w.rules)))
 		}
 		w.rules = append(w.rules, rule)
 		alternates.WriteString(rule.Path + "\n")
 	}
-	err := writeNew(common.disk+"/objects/info/alternates", alternates.String(), 0o644)
+	err = writeNew(common.disk+"/objects/info/alternates", alternates.String(), 0o644)
 	for _, name := range []string{"hooks", "info", "lfs"} {
 		err = errors.Join(err, w.lend(filepath.Join(lender.Common, name), common.join(name)))
 	}
-	return errors.Join(err, w.lend(filepath.Join(lender.Own, "modules"), own.join("modules")))
+	return err
 }
 
 // copyTodaysRefs copies what a snapshot would keep of the checkout's repository. Without one, the copy's is new.
@@ -113,7 +112,10 @@ func (w *workspace) copyTodaysRefs(common, own place) error {
 		if part == "own" {
 			from, to = filepath.Join(lender.Own, name), own.join(name).disk
 		}
-		if e.Kind == snapshot.Folder {
+		switch {
+		case strings.HasPrefix(name, "modules/"): // they are today's already
+			return nil
+		case e.Kind == snapshot.Folder:
 			return os.MkdirAll(to, 0o755)
 		}
 		return copyEntry(from, to)

@@ -73,7 +73,7 @@ func (s *Stage) lendFolder(from string, to place) error {
 	}
 	// One link for the whole would be no folder to git's ignore rules.
 	s.noteLink(from)
-	return linkEntries(from, to.disk, nil)
+	return mirror(from, to.disk, nil, os.Symlink)
 }
 
 func (s *Stage) lendFile(from string, to place, size int64) error {
@@ -93,18 +93,18 @@ func (s *Stage) noteLink(from string) {
 	s.note("%s is too large to copy, so it is linked: a sandbox keeps it read-only, and without one the agent can change it", from)
 }
 
-// linkEntries links to each entry of from that the folder to lacks. It goes on
+// mirror puts each entry of from into the folder to, if that lacks it. It goes on
 // into the folders that both have, unless it is to stop there.
-func linkEntries(from, to string, stop []string) error {
+func mirror(from, to string, stop []string, put func(from, to string) error) error {
 	entries, _ := os.ReadDir(from)
 	for _, entry := range entries {
 		original, link := filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())
 		if slices.Contains(stop, original) {
 			continue
 		}
-		err := os.Symlink(original, link)
+		err := put(original, link)
 		if errors.Is(err, fs.ErrExist) {
-			err = linkEntries(original, link, stop)
+			err = mirror(original, link, stop, put)
 		}
 		if err != nil {
 			return err

@@ -28,6 +28,9 @@ type State struct {
 	KeepLogin bool
 	// FollowLinks shows what the links among its settings lead to.
 	FollowLinks bool
+	// Unconfined says that nothing keeps the agent from writing through a link
+	// in its home, and nothing there is hidden from it.
+	Unconfined bool
 }
 
 // CopyState gives the agent its settings without its history. Without mounts it
@@ -48,9 +51,13 @@ func (s *Stage) CopyState(state State) error {
 			err = s.copyEdited(file, state.Edit(file, smallfile.Read(file)))
 		}
 	}
+	put := os.Symlink
+	if state.Unconfined {
+		put = copyIfSmall
+	}
 	for original, copied := range s.moved {
 		if err == nil && !slices.Contains(state.Folders, original) {
-			err = linkEntries(original, copied, slices.Concat(state.Folders, state.Copies))
+			err = mirror(original, copied, slices.Concat(state.Folders, state.Copies), put)
 		}
 	}
 	if err != nil {
@@ -60,6 +67,16 @@ func (s *Stage) CopyState(state State) error {
 		s.closers = append(s.closers, func() error { return s.keepLogin(state.Login, login) })
 	}
 	return nil
+}
+
+// copyIfSmall copies a file such as .bashrc or .gitconfig, also from behind a link, and links to all else.
+func copyIfSmall(from, to string) error {
+	const small = 256 << 10
+	end, _ := filepath.EvalSymlinks(from)
+	if info, err := os.Stat(end); err == nil && info.Mode().IsRegular() && info.Size() <= small {
+		return copyEntry(end, to)
+	}
+	return os.Symlink(from, to)
 }
 
 // moveHome points the variables that say where the state is at folders of the stage's.

@@ -5,8 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/playhead/playhead/internal/agent"
 	"github.com/playhead/playhead/internal/match"
+	"github.com/playhead/playhead/internal/provider"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/store"
 )
@@ -39,8 +42,8 @@ func FirstAnswerWith(st *store.Store, recording trace.Run, text string) (int, er
 	return 0, nil
 }
 
-// PastLogin returns what can be read of the login that a recording's agent had.
-func PastLogin(st *store.Store, recording trace.Run) agent.Past {
+// Past returns what can be read of the login and settings that a recording's agent had.
+func Past(st *store.Store, recording trace.Run) agent.Past {
 	calls, _ := st.Calls(recording.ID) // the replay reports a recording that cannot be read
 	past := agent.Past{Keys: recording.Wiring.Keys, Answer: func(ending string) []byte {
 		i := slices.IndexFunc(calls, func(c trace.Call) bool { return strings.HasSuffix(c.Path, ending) })
@@ -58,5 +61,21 @@ func PastLogin(st *store.Store, recording trace.Run) agent.Past {
 	if i := slices.IndexFunc(calls, func(c trace.Call) bool { return c.Kind == trace.ModelCall }); i >= 0 {
 		past.Provider, past.Origin = calls[i].Provider, calls[i].Origin
 	}
+	if i := slices.IndexFunc(calls, func(c trace.Call) bool { return c.Kind == trace.ModelCall && c.Role == trace.Main }); i >= 0 {
+		past.Model = modelAskedFor(st, recording, calls[i].N)
+	}
 	return past
+}
+
+func modelAskedFor(st *store.Store, recording trace.Run, n int) string {
+	reader, err := st.Read(recording.ID)
+	if err != nil {
+		return ""
+	}
+	defer reader.Close()
+	request, _ := reader.Request(n) // the replay reports one that cannot be read
+	if name := gjson.GetBytes(request.Body.Bytes(), "model").Str; provider.IsSettingValue("OPENAI_MODEL", name) {
+		return name
+	}
+	return ""
 }
