@@ -11,7 +11,6 @@ import (
 
 	"github.com/playhead/playhead/internal/action"
 	"github.com/playhead/playhead/internal/terminal"
-	"github.com/playhead/playhead/internal/view"
 	"github.com/playhead/playhead/store"
 )
 
@@ -29,7 +28,7 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func statusOf(err error) int {
 	switch {
-	case errors.Is(err, store.ErrNoRun), errors.Is(err, view.ErrNoCall), errors.Is(err, terminal.ErrNotFound), errors.Is(err, action.ErrUnknown):
+	case errors.Is(err, store.ErrNoRun), errors.Is(err, store.ErrNoCall), errors.Is(err, terminal.ErrNotFound), errors.Is(err, action.ErrUnknown):
 		return http.StatusNotFound
 	case errors.Is(err, action.ErrUnconfirmed):
 		return http.StatusConflict

@@ -78,7 +78,7 @@ func pickCall(run runpage.Run, number string) (trace.Call, error) {
 	}
 	i, found := view.IndexOf(run.Calls, n)
 	if !found {
-		return trace.Call{}, fmt.Errorf("%w: run %s has no call %d", view.ErrNoCall, run.ID, n)
+		return trace.Call{}, fmt.Errorf("%w: run %s has no call %d", store.ErrNoCall, run.ID, n)
 	}
 	return run.Calls[i], nil
 }

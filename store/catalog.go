@@ -63,7 +63,7 @@ func (c *Catalog) List(filter Filter, limit int) (Page, error) {
 	}
 	fits := filter.test(c)
 	var last int64
-	for place := len(c.entries) - 1; place >= 0; place-- {
+	for place := range slices.Backward(c.entries) {
 		if !fits(place) {
 			continue
 		}

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -10,9 +9,6 @@ import (
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/store"
 )
-
-// ErrNoCall means that a run has no call of the given number.
-var ErrNoCall = errors.New("no such call")
 
 // An Exchange is a step as it reads best: each tool's result has moved from
 // the request that carried it to the answer that asked for it.
@@ -31,7 +27,7 @@ type Exchange struct {
 func ReadExchange(st *store.Store, run trace.Run, calls []trace.Call, n int) (Exchange, error) {
 	i, found := IndexOf(calls, n)
 	if !found {
-		return Exchange{}, fmt.Errorf("%w: run %s has no call %d", ErrNoCall, run.ID, n)
+		return Exchange{}, fmt.Errorf("%w: run %s has no call %d", store.ErrNoCall, run.ID, n)
 	}
 	reader, err := st.Read(run.ID)
 	if err != nil {
