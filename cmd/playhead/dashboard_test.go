@@ -230,7 +230,7 @@ func TestDashboardRefusesBadRequests(t *testing.T) {
 		{"POST /api/actions/replay", `run=waits&confirm=yes`, 400},
 		{"GET /api/actions/replay", "", 405},
 		{"GET /api/runs/unknown", "", 404},
-		{"GET /api/fragments/runs/waits/calls/9", "", 404},
+		{"GET /api/fragments/runs/waits/calls/9/step", "", 404},
 		{"GET /api/terminals/0123abcd", "", 404},
 		{"GET /api/terminals/0123abcd?cols=wide", "", 400},
 		{"DELETE /api/terminals/0123abcd", "", 404},
