@@ -163,6 +163,26 @@ func TestAPlantedAddressAndKeyAreInNoExport(t *testing.T) {
 	}
 }
 
+func TestASecretThatOnlyAFileGivesAwayIsMaskedEverywhere(t *testing.T) {
+	t.Parallel()
+	const edited, unchanged = "k3Jx9Qw2Lm7Zp4Rt8Vb1Nc6Hd0Fg5Ys2Ae7Ui9Oq", "Pw4nT8xKq2Lz6Rb1"
+	p, _ := withUpstream(t, echoModel)
+	p.WriteFile("playhead.toml", plantedRules)
+	p.WriteFile("aws.ini", "aws_secret_access_key = "+edited+"\n")
+	p.WriteFile("db.txt", "postgres://app:"+unchanged+"@db/app\n")
+	p.MustRun("record", "--", "sh", "-c", `cut -d' ' -f3 aws.ini; echo '# seen' >>aws.ini; cut -c16-31 db.txt`)
+	wantText(t, p.MustRun("show", "last", "--output").Stdout, edited, unchanged)
+
+	pack := filepath.Join(t.TempDir(), "pack")
+	p.MustRun("pack", "last", "-o", pack)
+	if text := fmt.Sprint(packFiles(t, pack)); strings.Contains(text, edited) || strings.Contains(text, unchanged) {
+		t.Errorf("the pack has a secret: %s", text)
+	}
+	if cast := p.MustRun("export", "cast", "last", "-o", "-").Stdout; strings.Contains(cast, edited) {
+		t.Errorf("the cast has a secret: %s", cast)
+	}
+}
+
 func TestARedactedCopyHasOnlyTheFilesThatChanged(t *testing.T) {
 	t.Parallel()
 	p, _ := withUpstream(t, echoModel)

@@ -110,7 +110,15 @@ func (w *writer) write(ctx context.Context) (err error) {
 	if w.redactor, err = redact.New(w.Rules); err != nil {
 		return err
 	}
-	if err := w.redactor.Study(w.store, w.run); err != nil {
+	if w.album, err = snapshot.Open(w.store, w.run.ID); err != nil {
+		return err
+	}
+	defer w.album.Close()
+	files, err := w.chooseFiles(ctx)
+	if err != nil {
+		return err
+	}
+	if err := w.redactor.Study(w.store, w.run, files.atStart()...); err != nil {
 		return err
 	}
 	if w.reader, err = w.store.Read(w.run.ID); err != nil {
@@ -123,9 +131,7 @@ func (w *writer) write(ctx context.Context) (err error) {
 	if err := w.writeOutput(); err != nil {
 		return err
 	}
-	if err := w.writeFiles(ctx); err != nil {
-		return err
-	}
+	w.writeFiles(files)
 	if err := w.writeSessions(); err != nil {
 		return err
 	}

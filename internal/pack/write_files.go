@@ -9,100 +9,60 @@ import (
 	"github.com/playhead/playhead/internal/snapshot"
 )
 
-// A history is what a run did to its files.
-type history struct {
-	start  snapshot.Snapshot
-	steps  []historyStep
-	lostAt int
+// A choice is the files that go into a pack. The zero value has none.
+type choice struct {
+	history  *history
+	start    snapshot.Edits    // all that was there
+	paths    []string          // those of start that go along, in order
+	replaced map[string]string // git's ids for what uncommitted changes replace
 }
 
-type historyStep struct {
-	moment  int
-	changes []snapshot.Change
+func (c choice) atStart() (entries []snapshot.Entry) {
+	for _, path := range c.paths {
+		entries = append(entries, c.start[path])
+	}
+	return entries
 }
 
-// readHistory returns nil for a run without snapshots.
-func readHistory(album *snapshot.Album) (*history, error) {
-	start, known := album.At(snapshot.Start)
-	if !known {
-		return nil, nil
+func (w *writer) chooseFiles(ctx context.Context) (c choice, err error) {
+	if w.run.Files.Root == "" || w.Scope == None {
+		return c, nil
 	}
-	h, before := &history{start: start}, start
-	for _, moment := range album.Moments()[1:] {
-		after, known := album.At(moment)
-		if !known {
-			h.lostAt = moment
-			break
-		}
-		changes, err := album.Compare(before.Files, after.Files)
-		if err != nil {
-			return nil, err
-		}
-		h.steps, before = append(h.steps, historyStep{moment, changes}), after
+	if c.history, err = readHistory(w.album); c.history == nil {
+		return c, err
 	}
-	return h, nil
-}
-
-// touched returns the paths that the run changed.
-func (h *history) touched() map[string]bool {
-	paths := map[string]bool{}
-	for _, step := range h.steps {
-		for _, change := range step.changes {
-			paths[change.Path] = true
-		}
-	}
-	return paths
-}
-
-// flatten returns all that is below a tree, by its paths.
-func flatten(album *snapshot.Album, tree *snapshot.Entry) (snapshot.Edits, error) {
-	all := snapshot.Edits{}
-	return all, album.Walk(tree, func(path string, e snapshot.Entry) error {
-		all[path] = e
-		return nil
-	})
-}
-
-func (w *writer) writeFiles(ctx context.Context) (err error) {
-	if w.run.Files.Root == "" {
-		return nil
-	}
-	// Even without files a replay needs the path, which the answers name.
-	if w.header.Files = (&fileList{Scope: None}); w.Scope == None {
-		return nil
-	}
-	if w.album, err = snapshot.Open(w.store, w.run.ID); err != nil {
-		return err
-	}
-	defer w.album.Close()
-	h, err := readHistory(w.album)
-	if h == nil {
-		return err
-	}
-	if h.start.Git == nil {
+	if c.history.start.Git == nil {
 		w.run.StartCommit = "" // it is of a repository around the workspace, such as one of dot files in home
 	}
-	start, err := flatten(w.album, h.start.Files)
-	if err != nil {
-		return err
+	if c.start, err = flatten(w.album, c.history.start.Files); err != nil {
+		return c, err
 	}
-	paths, replaced, err := w.startingPaths(ctx, start)
-	if err != nil {
-		return err
+	if c.paths, c.replaced, err = w.startingPaths(ctx, c.start); err != nil {
+		return c, err
 	}
-	list := &fileList{Scope: w.Scope, Branch: w.branch(h.start), LostAt: h.lostAt}
+	c.paths = withContext(c.paths, c.history.touched(), c.start, c.replaced)
+	return c, nil
+}
+
+func (w *writer) writeFiles(c choice) {
+	if c.history == nil {
+		if w.run.Files.Root != "" { // even without files a replay needs the path, which the answers name
+			w.header.Files = &fileList{Scope: None}
+		}
+		return
+	}
+	list := &fileList{Scope: w.Scope, Branch: w.branch(c.history.start), LostAt: c.history.lostAt}
 	folders := map[string]bool{}
-	for _, path := range withContext(paths, h.touched(), start, replaced) {
-		if entry, ok := w.fileEntry(path, start[path], folders); ok {
-			entry.Replaces = replaced[path]
+	for _, path := range c.paths {
+		if entry, ok := w.fileEntry(path, c.start[path], folders); ok {
+			entry.Replaces = c.replaced[path]
 			list.Start = append(list.Start, entry)
 		}
 	}
-	for _, step := range h.steps {
+	for _, step := range c.history.steps {
 		w.addStep(list, step, folders)
 	}
 	w.header.Files = list
-	return nil
 }
 
 // withContext adds to the starting changes what the run's own need: each file as

@@ -13,10 +13,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/playhead/playhead/internal/chunk"
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/trace"
-	"github.com/playhead/playhead/store"
 )
 
 // A Redactor masks the pieces of one export. Give it each run to [Redactor.Study]
@@ -78,37 +76,6 @@ func (r *Redactor) masks() bool {
 
 func sameRule(a, b trace.Redaction) bool {
 	return a.Pattern == b.Pattern && a.Path == b.Path && a.Gitleaks == b.Gitleaks
-}
-
-// Study reads a run before any of it is masked. It takes on the rules that the
-// run carries, keeps clear of the placeholders that it has, and learns the
-// secrets that are known by their surroundings in one place and bare in another.
-func (r *Redactor) Study(st *store.Store, run trace.Run) error {
-	if err := r.adopt(run.Redactions); err != nil {
-		return fmt.Errorf("run %s: %w", run.ID, err)
-	}
-	student := &Redactor{elements: map[elementID]*element{}}
-	for _, p := range r.patterns {
-		if p.tells() {
-			student.patterns = append(student.patterns, p)
-		}
-	}
-	if len(student.patterns) == 0 && len(run.Redactions) == 0 {
-		return nil
-	}
-	err := student.eachCall(st, run.ID, func(trace.Call, chunk.Request, chunk.Response) error { return nil })
-	if err == nil {
-		err = student.eachOutput(st, run.ID, (*store.Reader).InputAndOutput, func([]trace.Output) error { return nil })
-	}
-	student.Run(run)
-	for _, v := range student.told.values {
-		r.told.add(v.text, v.pattern)
-	}
-	for placeholder := range student.names.taken {
-		r.names.reserve(placeholder)
-	}
-	clear(r.elements)
-	return err
 }
 
 // Text masks a text that is no part of a call or a file.

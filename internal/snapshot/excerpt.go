@@ -32,6 +32,15 @@ func (a *Album) CopyChanged(to *store.Writer, rename func(path string) string, e
 	return nil
 }
 
+// ChangedVersions returns each file that the run changed, before and after each change.
+func (a *Album) ChangedVersions() (versions []Entry, err error) {
+	steps, err := a.steps()
+	for _, change := range slices.Concat(steps...) {
+		versions = append(versions, change.Before, change.After)
+	}
+	return versions, err
+}
+
 // steps returns the files that have changed at each shot.
 func (a *Album) steps() ([][]Change, error) {
 	steps := make([][]Change, len(a.shots))
