@@ -100,6 +100,7 @@ func spoiledTexts() map[string]func(draftPack) {
 		`start_commit: "--all"`:                       swap(run, `"start_commit": "\w+"`, `"start_commit": "--all"`),
 		`status: "running"`:                           swap(run, `"finished"`, `"running"`),
 		`exit_code: 256`:                              swap(run, `"exit_code": 0`, `"exit_code": 256`),
+		`redactions: .*more than 500000 steps`:        swap(run, `"output":`, `"redactions": [{"pattern": "/`+strings.Repeat("a{1000}", 1100)+`/"}], "output":`),
 		`redactions: `:                                swap(run, `"output":`, `"redactions": [{"pattern": "/(/"}], "output":`),
 		`files.branch: "../x"`:                        swap(run, `"branch": "main"`, `"branch": "../x"`),
 		`run.json:\d+: files.start.\d.path: "../up"`:  swap(run, `"style.txt"`, `"../up"`),
@@ -206,6 +207,7 @@ func TestABadPackIsRefusedAndTheStoreIsUnchanged(t *testing.T) {
 		for _, message := range []string{`blobs/\w+: it is larger than 256 MiB`, `calls.jsonl:3: it is larger than 16 MiB`, `blobs/0+f: .*larger than 4 GiB`} {
 			p.wantRefused("ulimit -d 200000; playhead unpack "+bad[message], "which is the limit")
 		}
+		p.wantRefused("ulimit -d 200000; playhead unpack "+bad[`redactions: .*more than 500000 steps`], "steps")
 	}
 }
 

@@ -39,14 +39,16 @@ func (r Redaction) Check() error {
 	return err
 }
 
+// LongestPattern is the most bytes that a pattern may have.
+const LongestPattern = 8 << 10
+
 // Regexp returns nil for a pattern that has a name.
 func (r Redaction) Regexp() (*regexp.Regexp, error) {
-	const longest = 8 << 10
 	switch text := r.Pattern; {
 	case text == "email" || text == "uuid" || text == "secrets":
 		return nil, nil //nolint:nilnil // as the comment says
-	case len(text) > longest:
-		return nil, fmt.Errorf("a pattern is longer than %d characters", longest)
+	case len(text) > LongestPattern:
+		return nil, fmt.Errorf("a pattern is longer than %d characters", LongestPattern)
 	case len(text) < len("/./") || text[0] != '/' || !strings.HasSuffix(text, "/"):
 		return nil, fmt.Errorf("%q is no pattern: give email, uuid, secrets, or a regular expression between slashes, such as '/ACME-[0-9]+/' or '/(?i)acme/'", text)
 	}

@@ -3,6 +3,8 @@ package redact
 import (
 	"fmt"
 	"regexp"
+	"regexp/syntax"
+	"strings"
 
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/trace"
@@ -26,16 +28,45 @@ func expand(rule config.Redaction) ([]trace.Redaction, error) {
 
 // Check returns what is wrong with the rules of a run that came from elsewhere.
 func Check(rules []trace.Redaction) error {
-	const mostRules = 1000
+	const mostRules, mostSteps = 1000, 500_000
 	if len(rules) > mostRules {
 		return fmt.Errorf("there are more than %d redaction rules", mostRules)
 	}
+	size := 0
 	for _, rule := range rules {
+		if size += programSize(rule.Pattern); size > mostSteps {
+			return fmt.Errorf("their regular expressions come to more than %d steps, with each repeat written out", mostSteps)
+		}
 		if _, err := compile(rule); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// programSize estimates what a pattern compiles to, without compiling it: a few
+// kilobytes of repeats can take hundreds of megabytes. What is wrong with one is left to compile.
+func programSize(pattern string) int {
+	if len(pattern) > config.LongestPattern {
+		return 0
+	}
+	parsed, err := syntax.Parse(strings.TrimSuffix(strings.TrimPrefix(pattern, "/"), "/"), syntax.Perl)
+	if err != nil {
+		return 0
+	}
+	return sizeOf(parsed)
+}
+
+func sizeOf(re *syntax.Regexp) int {
+	const runesPerStep = 16 // of a class, such as \pL
+	size := 1 + len(re.Rune)/runesPerStep
+	if re.Op == syntax.OpLiteral {
+		size = len(re.Rune)
+	}
+	for _, sub := range re.Sub {
+		size += sizeOf(sub)
+	}
+	return size * max(1, re.Min, re.Max)
 }
 
 func compile(rule trace.Redaction) ([]*pattern, error) {
