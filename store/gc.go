@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/playhead/playhead/internal/filelock"
@@ -9,7 +10,7 @@ import (
 
 // Limits says which runs [Store.Collect] deletes. The zero value deletes none.
 type Limits struct {
-	Before  time.Time // runs that started before this
+	Before  time.Time // runs that started before this, or came from outside before it
 	MaxSize *int64    // the oldest runs, until the store fits in this many bytes
 	DryRun  bool      // only report what would go
 }
@@ -80,7 +81,7 @@ func (s *Store) planCollection(limits Limits) (Collection, error) {
 	fitsAlready := limits.MaxSize == nil || plan.Before <= *limits.MaxSize
 	full := false
 	for _, run := range candidates {
-		if !full && !run.Started.Before(limits.Before) {
+		if !full && !cmp.Or(run.Received, run.Started).Before(limits.Before) {
 			size, err := c.markRun(s.db, run.ID)
 			if err != nil {
 				return Collection{}, err

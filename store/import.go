@@ -3,6 +3,7 @@ package store
 import (
 	"database/sql"
 	"errors"
+	"time"
 
 	"github.com/playhead/playhead/internal/trace"
 )
@@ -30,7 +31,7 @@ func (s *Store) Import(run *trace.Run, fill func(*Writer) error) error {
 		return err
 	}
 	if err = fill(w); err == nil {
-		run.External, run.Imported, run.Parent, run.Totals = true, true, "", w.totals
+		run.External, run.Imported, run.Parent, run.Totals, run.Received = true, true, "", w.totals, time.Now()
 		err = s.write(func(tx *sql.Tx) error { return w.reveal(tx, *run) })
 	}
 	if closing := w.Close(); err == nil {

@@ -37,13 +37,14 @@ type details struct {
 	Edits        []trace.Edit `json:"edits,omitempty"`
 
 	Redactions []trace.Redaction `json:"redactions,omitempty"`
+	Received   time.Time         `json:"received,omitzero"`
 }
 
 func encodeDetails(r trace.Run) (string, error) {
 	text, err := json.Marshal(details{
 		r.Command, r.Title, r.Agent.Name, r.Agent.Path, r.Agent.Version, r.Wiring,
 		r.Workspace, r.Home, r.StartCommit, r.EndCommit, r.Findings, r.Problem, r.Hosts, r.External, r.Sandboxed, r.Files,
-		r.ForkedAt, r.Edits, r.Redactions,
+		r.ForkedAt, r.Edits, r.Redactions, r.Received,
 	})
 	return string(text), err
 }
@@ -58,7 +59,7 @@ func decodeDetails(text []byte, r *trace.Run) error {
 	r.Agent = trace.Agent{Name: d.AgentName, Path: d.AgentPath, Version: d.AgentVersion}
 	r.Workspace, r.Home, r.StartCommit, r.EndCommit = d.Workspace, d.Home, d.StartCommit, d.EndCommit
 	r.Findings, r.Problem, r.Hosts, r.Sandboxed, r.Files = d.Findings, d.Problem, d.Hosts, d.Sandboxed, d.Files
-	r.ForkedAt, r.Edits, r.Redactions = d.ForkedAt, d.Edits, d.Redactions
+	r.ForkedAt, r.Edits, r.Redactions, r.Received = d.ForkedAt, d.Edits, d.Redactions, d.Received
 	return nil
 }
 

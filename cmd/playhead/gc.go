@@ -22,7 +22,8 @@ func newGCCommand() *cobra.Command {
 		Use:   "gc",
 		Short: "Delete old runs, and give the space back",
 		Long: `Delete runs by age, or the oldest until the store is small enough, and give the
-space back. Named runs, live runs and the parents of other runs are spared.
+space back. Named runs, live runs and the parents of other runs are spared. The
+age of a pack or a capture counts from when you added it.
 
 With no limit it deletes no run, and only tidies up, also the scratch copies of
 runs that were killed.`,

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/playhead/playhead/internal/testkit"
 )
@@ -114,4 +115,19 @@ func TestGCMakesRoomOnADiskThatRecordingFilled(t *testing.T) {
 	if !regexp.MustCompile(`(?m)^1?\d\d\s+\.playhead`).Match(out) {
 		t.Errorf("the store is not small:\n%s", out)
 	}
+}
+
+func TestGCCountsAnImportsAgeFromItsArrival(t *testing.T) {
+	t.Parallel()
+	p := testkit.NewProject(t)
+	p.WriteFile("old.har", soundHAR())
+	p.MustRun("import", "har", "old.har")
+	p.MustRun("pack", "last", "-o", "pack")
+	p.WriteFile("pack/run.json", regexp.MustCompile(`"started": "\d+`).ReplaceAllString(p.ReadFile("pack/run.json"), `"started": "2999`))
+	p.MustRun("unpack", "pack")
+	if started := listedRuns(t, p)[1].Started; time.Since(started) < time.Hour {
+		t.Fatalf("the capture is of %v, which is not old", started)
+	}
+	wantText(t, p.MustRun("gc", "--older-than", "1h").Stderr, "deleted 0 runs")
+	wantText(t, p.MustRun("gc", "--older-than", "0s").Stderr, "deleted 2 runs")
 }

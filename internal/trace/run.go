@@ -40,6 +40,7 @@ type Run struct {
 	Status   Status
 	Started  time.Time
 	Ended    time.Time // zero until the run has ended
+	Received time.Time // when it was unpacked or imported; zero for a run that was made here
 	ExitCode *int
 	Verdict  Verdict  // replays only
 	Findings []string // why a replay got its verdict, one line each
