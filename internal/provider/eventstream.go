@@ -57,7 +57,7 @@ func (f *frame) header(name string) string {
 func (f *frame) around(data []byte) ([]byte, error) {
 	if f.wrapped.Exists() {
 		encoded := appendString(nil, base64.StdEncoding.EncodeToString(data))
-		data = splice(string(f.message.Payload), []change{{spanOf(f.wrapped), encoded}})
+		data = splice(string(f.message.Payload), []Change{replacing(f.wrapped, string(encoded))})
 	}
 	var out bytes.Buffer
 	err := eventstream.NewEncoder().Encode(&out, eventstream.Message{Headers: f.message.Headers, Payload: data})

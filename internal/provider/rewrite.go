@@ -14,49 +14,21 @@ import (
 // Signatures are never offered.
 //
 // Only changed pieces are encoded anew, with the AWS frames around them. Every
-// other byte stays, and a body with no change is returned itself.
+// other byte stays.
 func (f *Format) Rewrite(body []byte, edit func(pieces []string) []string) []byte {
-	text := string(body)
-	events := slices.Collect(sniff(text).events(text))
-	byEvent := make([][]change, len(events))
-	for _, p := range f.pieces(events) {
-		editRun(p.pieces, edit, byEvent)
-	}
-	var changes []change
-	for i, e := range events {
-		changes = append(changes, e.inBody(byEvent[i])...)
-	}
-	if len(changes) == 0 {
+	s, isStream := OpenStream(f, body)
+	if !isStream {
 		return body
 	}
-	return splice(text, changes)
-}
-
-// pieces returns the parts of a stream, each with the values that it is joined from.
-func (f *Format) pieces(events []event) []*part {
-	d := draft{rewriting: true}
-	for i, e := range events {
-		if e.cut {
-			e.data += `"` // The rest of a secret may be in the string that was cut.
-		}
-		d.event = i
-		f.read(&d, e)
+	changes := make([][]Change, len(s.Events))
+	for _, p := range s.parts {
+		editRun(p.pieces, edit, changes)
 	}
-	return d.parts
-}
-
-// A change replaces a range of bytes.
-type change struct {
-	span
-	with []byte
-}
-
-func spanOf(value gjson.Result) span {
-	return span{value.Index, value.Index + len(value.Raw)}
+	return s.With(changes)
 }
 
 // editRun offers one run to edit, and files the changes under their events.
-func editRun(run []piece, edit func([]string) []string, byEvent [][]change) {
+func editRun(run []piece, edit func([]string) []string, byEvent [][]Change) {
 	if len(run) == 0 {
 		return
 	}
@@ -72,16 +44,35 @@ func editRun(run []piece, edit func([]string) []string, byEvent [][]change) {
 		if edited[i] == p.value.String() {
 			continue
 		}
-		with := []byte(edited[i]) // An object is offered as its JSON.
+		with := edited[i] // An object is offered as its JSON.
 		if p.value.Type == gjson.String {
-			with = appendString(nil, edited[i])
+			with = string(appendString(nil, with))
 		}
-		byEvent[p.event] = append(byEvent[p.event], change{spanOf(p.value), with})
+		byEvent[p.event] = append(byEvent[p.event], replacing(p.value, with))
 	}
 }
 
+// A Change replaces a range of an event's data.
+type Change struct {
+	Start, End int
+	With       string
+}
+
+func replacing(value gjson.Result, with string) Change {
+	return Change{value.Index, value.Index + len(value.Raw), with}
+}
+
+// With returns the body with the changes to each of Events. Every other byte stays.
+func (s Stream) With(changes [][]Change) []byte {
+	var all []Change
+	for i, e := range s.events {
+		all = append(all, e.inBody(slices.Clone(changes[i]))...)
+	}
+	return splice(s.body, all)
+}
+
 // inBody turns changes to an event's data into changes to the body.
-func (e event) inBody(changes []change) []change {
+func (e event) inBody(changes []Change) []Change {
 	if len(changes) == 0 {
 		return nil
 	}
@@ -92,26 +83,26 @@ func (e event) inBody(changes []change) []change {
 			// losing the frame would be better than keeping its secret.
 			encoded = nil
 		}
-		return []change{{span{e.at, e.at + e.frame.size}, encoded}}
+		return []Change{{e.at, e.at + e.frame.size, string(encoded)}}
 	}
 	for i, c := range changes {
-		if c.end > len(e.data) && len(c.with) > 0 { // A cut string stays open.
-			c.with = c.with[:len(c.with)-1]
+		if c.End > len(e.data) && len(c.With) > 0 { // A cut string stays open.
+			c.With = c.With[:len(c.With)-1]
 		}
-		changes[i] = change{span{e.at + c.start, e.at + min(c.end, len(e.data))}, c.with}
+		changes[i] = Change{e.at + c.Start, e.at + min(c.End, len(e.data)), c.With}
 	}
 	return changes
 }
 
 // splice applies changes, but none that overlaps an earlier one.
-func splice(text string, changes []change) []byte {
-	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Compare(a.start, b.start) })
+func splice(text string, changes []Change) []byte {
+	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(a.Start, b.Start) })
 	out := make([]byte, 0, len(text))
 	copied := 0
 	for _, c := range changes {
-		if copied <= c.start && c.start <= c.end && c.end <= len(text) {
-			out = append(append(out, text[copied:c.start]...), c.with...)
-			copied = c.end
+		if copied <= c.Start && c.Start <= c.End && c.End <= len(text) {
+			out = append(append(out, text[copied:c.Start]...), c.With...)
+			copied = c.End
 		}
 	}
 	return append(out, text[copied:]...)

@@ -17,16 +17,11 @@ type Stream struct {
 
 	body   string
 	events []event
+	parts  []*part
 }
 
 // A Delta is the JSON string whose opening quote is at an offset of an event.
 type Delta struct{ Event, At int }
-
-// A Change replaces a range of an event's data.
-type Change struct {
-	Start, End int
-	With       string
-}
 
 // OpenStream reports false for a body that is no stream. Without a format, it finds no runs.
 func OpenStream(f *Format, body []byte) (Stream, bool) {
@@ -39,7 +34,8 @@ func OpenStream(f *Format, body []byte) (Stream, bool) {
 		return s, false
 	}
 	if f != nil {
-		for _, p := range f.pieces(s.events) {
+		s.parts = f.pieces(s.events)
+		for _, p := range s.parts {
 			var run []Delta
 			for _, piece := range p.pieces {
 				if piece.value.Type == gjson.String {
@@ -58,6 +54,19 @@ func OpenStream(f *Format, body []byte) (Stream, bool) {
 		s.Events = append(s.Events, e.data)
 	}
 	return s, true
+}
+
+// pieces returns the parts of a stream, each with the values that it is joined from.
+func (f *Format) pieces(events []event) []*part {
+	d := draft{rewriting: true}
+	for i, e := range events {
+		if e.cut {
+			e.data += `"` // The rest of a secret may be in the string that was cut.
+		}
+		d.event = i
+		f.read(&d, e)
+	}
+	return d.parts
 }
 
 // cutField returns the field of a line of server-sent events, and where its value begins.
@@ -104,17 +113,4 @@ func between(body string, events []event) (rest []event) {
 		}
 	}
 	return rest
-}
-
-// With returns the body with the changes to each of Events. Every other byte stays.
-func (s Stream) With(changes [][]Change) []byte {
-	var all []change
-	for i, e := range s.events {
-		var own []change
-		for _, c := range changes[i] {
-			own = append(own, change{span{c.Start, c.End}, []byte(c.With)})
-		}
-		all = append(all, e.inBody(own)...)
-	}
-	return splice(s.body, all)
 }
