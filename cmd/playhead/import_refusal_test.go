@@ -60,6 +60,9 @@ func badCaptures() map[string]string {
 	}
 	if testkit.Full() {
 		bad["unpacks to more than 1 GiB"] = harFile(slices.Repeat([]capturedEntry{heavy}, 40)...)
+		large := call
+		large.answer = strings.Repeat("a", 256<<20+1)
+		bad["over the limit of 256 MiB"] = harFile(large)
 	}
 	return bad
 }
@@ -74,7 +77,7 @@ func TestABadCaptureIsRefusedAndTheStoreIsUnchanged(t *testing.T) {
 	refuse := func(arguments, message string) {
 		t.Helper()
 		line := "playhead import " + arguments
-		if runtime.GOOS == "linux" && !strings.Contains(message, "GiB") {
+		if runtime.GOOS == "linux" && !strings.Contains(message, "GiB") && !strings.Contains(message, "256 MiB") { // those have to be read
 			line = "ulimit -d 200000; " + line
 		}
 		if said, code := pasted(p, line); code != 2 || !strings.Contains(said, message) {
