@@ -41,8 +41,8 @@ rules of playhead redact mask all of it.
 	cmd.Flags().StringVar((*string)(&options.Scope), "files", string(pack.Changed), "which files go along: `changed|all|none`")
 	cmd.Flags().BoolVar(&options.Session, "session", false, "add the agent's own session, so that the run can be rewound")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if output == "" {
-			return usageError(cmd, errors.New("say where the pack goes, with -o"))
+		if output == "" || output == "-" {
+			return usageError(cmd, errors.New("say where the pack goes, with -o and a folder or a zip"))
 		}
 		if !slices.Contains([]pack.Scope{pack.Changed, pack.All, pack.None}, options.Scope) {
 			return usageError(cmd, fmt.Errorf("--files is changed, all or none, not %q", options.Scope))

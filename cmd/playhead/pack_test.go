@@ -83,6 +83,8 @@ func TestAPackReplaysInAnotherClone(t *testing.T) {
 	wantText(t, p.MustRun("unpack", zip).Stderr, "imported", "python3 agent.py")
 	theirs, ours := shownRun(t, author.Project, "notes"), shownRun(t, p.Project, "notes")
 	wantEqual(t, "imported", ours.Imported, true)
+	wantText(t, p.MustRun("runs").Stdout, "record, imported")
+	wantText(t, p.MustRun("show", "notes").Stdout, "imported  yes")
 	ours.Imported, ours.Agent.Path = false, theirs.Agent.Path
 	wantEqual(t, "the run", jsonText(ours), jsonText(theirs))
 
@@ -133,6 +135,7 @@ func TestTheSameRunGivesTheSameBytes(t *testing.T) {
 	}
 	wantRefusal(t, p.Run("pack", "notes", "-o", "notes"), "not a pack")
 	wantRefusal(t, p.Run("pack", "notes", "-o", "agent.py"), "not a pack")
+	wantRefusal(t, p.Run("pack", "notes", "-o", "-"), "a folder or a zip")
 }
 
 func TestAPackKeepsEveryByteThroughGitsLineEnds(t *testing.T) {

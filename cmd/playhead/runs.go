@@ -89,6 +89,9 @@ func printRuns(runs []trace.Run) error {
 		if run.Parent != "" {
 			kind = fmt.Sprintf("%s %.6s", view.Descent(run), run.Parent)
 		}
+		if run.Imported && run.Kind != trace.Import {
+			kind += ", imported"
+		}
 		rows = append(rows, []string{
 			run.ID, cmp.Or(run.Name, "-"), kind, run.Started.Format(time.DateOnly + " 15:04"), view.Outcome(run),
 			strconv.Itoa(run.Totals.Calls), view.ListedCost(run.Totals), whatRan(run),

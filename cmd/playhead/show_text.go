@@ -24,8 +24,12 @@ func printRun(run trace.Run, detail view.Detail) error {
 	if run.EndCommit != "" && run.EndCommit != run.StartCommit {
 		commits = cmp.Or(commits, "none") + " -> " + run.EndCommit
 	}
+	var imported string
+	if run.Imported {
+		imported = "yes, so someone else may have chosen its command and its answers"
+	}
 	if err := printFacts([][]string{
-		{"run", run.ID}, {"name", run.Name}, {view.Descent(run), run.Parent}, {"prompt", run.Title},
+		{"run", run.ID}, {"name", run.Name}, {"imported", imported}, {view.Descent(run), run.Parent}, {"prompt", run.Title},
 		{"command", view.Command(run.Command)}, {"agent", strings.TrimSpace(run.Agent.Name + " " + run.Agent.Version + " " + run.Agent.Path)},
 		{"folder", run.Workspace}, {"commit", commits}, {"started", started}, {"outcome", view.Outcome(run)},
 		{"total", totals(run.Totals, tape.Tally{})}, {"not recorded", hostList(run.Hosts)}, {"problem", run.Problem},
