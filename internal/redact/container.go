@@ -13,6 +13,8 @@ import (
 // mostUnpacked bounds what an archive may unpack to, with those inside it.
 const mostUnpacked = 64 << 20
 
+const gzipMark = "\x1f\x8b\x08"
+
 var errTooLarge = errors.New("it unpacks to too much")
 
 // A container is a format whose bytes hide the text in it. It passes that
@@ -21,7 +23,7 @@ type container func(data []byte, mask func([]byte) []byte) ([]byte, error)
 
 func containerOf(data []byte) container {
 	switch {
-	case bytes.HasPrefix(data, []byte("\x1f\x8b\x08")):
+	case bytes.HasPrefix(data, []byte(gzipMark)):
 		return throughGzip
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
 		return throughZip
@@ -70,21 +72,29 @@ func unpack(from io.Reader, limit int) ([]byte, error) {
 	return content, err
 }
 
+// throughGzip makes one member of all, and keeps any other bytes that follow them.
 func throughGzip(data []byte, mask func([]byte) []byte) ([]byte, error) {
-	reader, err := gzip.NewReader(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
-	}
-	content, err := unpack(reader, mostUnpacked)
-	if err != nil {
-		return nil, err
-	}
 	var packed bytes.Buffer
-	writer := gzip.NewWriter(&packed)
-	writer.Name = string(mask([]byte(reader.Name)))
-	_, err = writer.Write(mask(content))
+	var content []byte
+	writer, reader := gzip.NewWriter(&packed), &gzip.Reader{}
+	for bytes.HasPrefix(data, []byte(gzipMark)) {
+		source := bytes.NewReader(data)
+		if err := reader.Reset(source); err != nil && content == nil {
+			return nil, err
+		} else if err != nil {
+			break
+		}
+		reader.Multistream(false)
+		member, err := unpack(reader, mostUnpacked-len(content))
+		if errors.Is(err, errTooLarge) || err != nil && content == nil {
+			return nil, err
+		}
+		writer.Name, writer.Comment = string(mask([]byte(reader.Name))), string(mask([]byte(reader.Comment)))
+		content, data = append(content, member...), data[len(data)-source.Len():]
+	}
+	_, err := writer.Write(mask(content))
 	err = errors.Join(err, writer.Close())
-	return packed.Bytes(), err
+	return append(packed.Bytes(), mask(data)...), err
 }
 
 func throughZip(data []byte, mask func([]byte) []byte) ([]byte, error) {
