@@ -80,6 +80,9 @@ func wordsOf(text string) (words []string) {
 				rest = strings.TrimLeftFunc(field, isAlphanumeric)
 				word = field[:len(field)-len(rest)]
 			}
+			if word == "#" { // root's prompt, which the sandbox makes a user's
+				word = "$"
+			}
 			if field = rest; !strings.ContainsFunc(word, unicode.IsDigit) {
 				words = append(words, word)
 			}

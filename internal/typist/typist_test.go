@@ -144,3 +144,16 @@ func TestAnAnswerHaltsWhereAKeyCame(t *testing.T) {
 		}
 	}
 }
+
+func TestRootsPromptPassesForAUsers(t *testing.T) {
+	d := newDisplay(usualSize)
+	d.show(trace.Terminal, []byte("bash-5.2# "))
+	c := newCue("", d.Text())
+	c.prompt = d.prompt()
+	for prompt, want := range map[string]bool{"bash-5.2$ ": true, "bash-5.2> ": false} {
+		d = newDisplay(usualSize)
+		if d.show(trace.Terminal, []byte(prompt)); c.compare(d).isExact() != want {
+			t.Errorf("%q passes: %v, want %v", prompt, !want, want)
+		}
+	}
+}
