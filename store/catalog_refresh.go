@@ -12,7 +12,7 @@ import (
 // refresh relies on a run's row never changing once its process has gone,
 // except when its parent is deleted.
 func (c *Catalog) refresh() error {
-	live := c.store.liveIDs() // before the rows, which are final only if read after their run's end
+	live := c.store.LiveIDs() // before the rows, which are final only if read after their run's end
 	newest := c.last()
 	var total, added int
 	var id string

@@ -41,7 +41,7 @@ func (s *Store) Collect(limits Limits) (Collection, error) {
 	if err := s.remove(ids); err != nil {
 		return Collection{}, err
 	}
-	if s.size() > plan.After && len(s.liveIDs()) == 0 {
+	if s.size() > plan.After && len(s.LiveIDs()) == 0 {
 		s.compact()
 	}
 	// The index can be made again, so it gives way to the runs that are spared.

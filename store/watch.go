@@ -27,7 +27,7 @@ func (s *Store) Watch(ctx context.Context) <-chan struct{} {
 		if file, err := os.Stat(s.path(databaseFile)); err != nil || !os.SameFile(file, s.file) {
 			return state{}, fs.ErrNotExist
 		}
-		now := state{live: len(s.liveIDs())}
+		now := state{live: len(s.LiveIDs())}
 		err := conn.QueryRowContext(ctx, `PRAGMA data_version`).Scan(&now.version)
 		return now, err
 	}
@@ -56,8 +56,8 @@ func (s *Store) Watch(ctx context.Context) <-chan struct{} {
 	return changed
 }
 
-// liveIDs returns the ids of the runs whose processes live.
-func (s *Store) liveIDs() []string {
+// LiveIDs returns the ids of the runs whose processes live.
+func (s *Store) LiveIDs() []string {
 	locks, _ := os.ReadDir(s.path(liveFolder)) // with no folder, nothing is live
 	var ids []string
 	for _, lock := range locks {

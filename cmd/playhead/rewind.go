@@ -19,8 +19,8 @@ import (
 
 type rewindOptions struct {
 	rewind.Request
-	ref, at, name, say      string
-	yes, sandbox, noSandbox bool
+	ref, at, name string
+	yes           bool
 }
 
 func newRewindCommand() *cobra.Command {
@@ -80,12 +80,12 @@ as a child of RUN. It exits as the agent did.`,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.at, "at", "", "go back to main call `N`, as show numbers them, or go on from the end")
-	flags.StringVar(&o.say, "say", "", "send `TEXT` as your next prompt")
+	flags.StringVar(&o.Say, "say", "", "send `TEXT` as your next prompt")
 	flags.StringVar(&o.name, "name", "", "give the new run a `NAME`")
 	flags.BoolVarP(&o.yes, "yes", "y", false, "overwrite the files, and start an imported run's agent, without being asked")
 	flags.BoolVar(&o.KeepFiles, "keep-files", false, "leave the files as they are, and rewind only the conversation")
-	flags.BoolVar(&o.sandbox, "sandbox", false, "use the sandbox, although the run did not")
-	flags.BoolVar(&o.noSandbox, "no-sandbox", false, "do without the sandbox, although the run had it")
+	flags.BoolVar(&o.Sandbox, "sandbox", false, "use the sandbox, although the run did not")
+	flags.BoolVar(&o.NoSandbox, "no-sandbox", false, "do without the sandbox, although the run had it")
 	cmd.MarkFlagsMutuallyExclusive("sandbox", "no-sandbox")
 	return cmd
 }
@@ -93,7 +93,7 @@ as a child of RUN. It exits as the agent did.`,
 // check reads the flags into the request.
 func (o *rewindOptions) check(cmd *cobra.Command) (err error) {
 	switch n, notNumber := strconv.ParseUint(o.at, 10, 30); {
-	case cmd.Flags().Changed("say") && strings.TrimSpace(o.say) == "":
+	case cmd.Flags().Changed("say") && strings.TrimSpace(o.Say) == "":
 		return errors.New("--say needs some words")
 	case o.at == "end":
 		o.At = rewind.End
@@ -136,26 +136,22 @@ func (o *rewindOptions) choosePoint(st *store.Store) (err error) {
 
 // runRewind has all its answers before it changes anything.
 func runRewind(cmd *cobra.Command, st *store.Store, job *rewind.Job, o rewindOptions) error {
-	sandboxed := o.sandbox || job.Sandboxed() && !o.noSandbox
-	if o.Run.Imported && !sandboxed && len(o.Command) == 0 {
-		return fmt.Errorf("run %s is imported, so its command runs only in the sandbox: leave out --no-sandbox, or give a command of your own after --", o.Run.ID)
-	}
 	if err := st.CheckName(o.name); err != nil {
 		return explainRunError(err)
 	}
 	// Today's settings count, and not those that are about to be restored.
-	settings, err := trustedSettings(o.Here, trust.Concern{Reach: sandboxed})
+	settings, err := trustedSettings(o.Here, trust.Concern{Reach: job.Sandboxed})
 	if err != nil {
 		return err
 	}
-	if o.say, err = agreeToRewind(job, o); err != nil {
+	if err := agreeToRewind(job, o.yes); err != nil {
 		return err
 	}
-	if err := rewindFiles(job); err != nil {
+	if err := rewindFiles(job, o.yes); err != nil {
 		return err
 	}
-	spec := job.Spec(o.say)
-	spec.Name, spec.Config, spec.Sandbox = o.name, settings, sandboxed
+	spec := job.Spec()
+	spec.Name, spec.Config = o.name, settings
 	result, err := runHere(cmd.Context(), spec)
 	if err == nil {
 		summarizeRewind(job, result)

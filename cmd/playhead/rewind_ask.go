@@ -55,48 +55,46 @@ func pickTurn(run trace.Run, turns []rewind.Turn) (rewind.Turn, error) {
 		case n >= 1 && n <= len(turns):
 			return turns[n-1], nil
 		}
+		say("that is not in the list; q leaves everything as it is")
 	}
 }
 
-// agreeToRewind shows what a rewind does, and returns the words to send, if any.
-func agreeToRewind(job *rewind.Job, o rewindOptions) (words string, err error) {
-	if o.say == "" && !o.Terminal {
-		return "", withHint(errors.New("there is no terminal to write the next prompt at"), "give it with --say TEXT")
+// agreeToRewind shows what a rewind does, and asks for what it still needs.
+func agreeToRewind(job *rewind.Job, yes bool) (err error) {
+	if job.Say == "" && !job.Terminal {
+		return withHint(errors.New("there is no terminal to write the next prompt at"), "give it with --say TEXT")
 	}
 	for _, note := range job.Notes {
 		say("%s", note)
 	}
 	overwrites := showOverwritten(job)
-	if o.Run.Imported {
+	if job.Run.Imported {
 		say("run %s is imported, so someone else may have chosen its files, its conversation and its command. This starts:\n  %s",
-			o.Run.ID, termtext.Line(view.Command(job.Spec(o.say).Command), 1<<20))
+			job.Run.ID, termtext.Line(view.Command(job.Spec().Command), 1<<20))
 	}
-	if (overwrites || o.Run.Imported) && !o.yes {
-		if !o.Terminal {
-			return "", withHint(errors.New("that needs your consent, and there is no terminal to ask at"), "give --yes once you have read it")
+	if (overwrites || job.Run.Imported) && !yes {
+		if !job.Terminal {
+			return withHint(errors.New("that needs your consent, and there is no terminal to ask at"), "give --yes once you have read it")
 		}
 		if !saysYes("Rewind?") {
-			return "", errNotRewound
+			return errNotRewound
 		}
 	}
-	if o.say == "" && job.Headless {
-		return editPrompt(job.Prompt)
+	if job.Say == "" && job.Headless {
+		job.Say, err = editPrompt(job.Prompt)
 	}
-	return o.say, nil
+	return err
 }
 
 // editPrompt stands in for the composer that a headless agent lacks.
 func editPrompt(prompt string) (string, error) {
-	const newline, longest = "↵", 4000 // the editor takes one line of 4096 characters
+	const newline = "↵" // the editor takes one line
 	line := strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) || termtext.Unsafe(r) {
 			return ' '
 		}
 		return r
 	}, strings.ReplaceAll(prompt, "\n", newline))
-	if len(line) > longest {
-		return "", withHint(errors.New("that prompt is too long to edit here"), "give the next one with --say TEXT; `playhead show RUN --turns --json` has the old one")
-	}
 	say("the run was headless, and stays so. Enter sends this prompt, and Ctrl-C cancels")
 	before, err := term.MakeRaw(int(os.Stdin.Fd()))
 	if err != nil {

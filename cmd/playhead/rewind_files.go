@@ -57,16 +57,24 @@ func sayWhereCommitsAre(job *rewind.Job) {
 }
 
 // rewindFiles saves the checkout even if nothing is to change: the agent will change it next.
-func rewindFiles(job *rewind.Job) error {
+func rewindFiles(job *rewind.Job, yes bool) error {
 	if job.Files == nil {
 		return nil
 	}
-	if err := job.Files.Save(); err != nil {
+	unlisted, err := job.SaveFiles()
+	if err != nil {
 		return err
 	}
+	if len(unlisted) > 0 && !yes {
+		return withHint(fmt.Errorf("%w, since more files have changed in the meantime: %s", errNotRewound, pathList(unlisted)), "run it again to see the new list")
+	}
+	known := len(job.Files.Skipped)
 	say("%s", rewindUndoHint(job)) // now, in case there is no later
 	if err := job.Files.Apply(); err != nil {
 		return withHint(err, "some files may have changed; "+rewindUndoHint(job))
+	}
+	for _, note := range job.Files.Skipped[known:] {
+		say("skipped %s (%s)", termtext.Line(note.Path, 400), note.Why)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -18,7 +19,7 @@ import (
 const claudePuppetScript = `#!/bin/sh
 case $1 in
 --version) exit ;;
---resume) echo "started with: $*"; cat "$HOME"/.claude/projects/*/"$2".jsonl; exit 7 ;;
+--resume) echo "started in: $(pwd -P)"; echo "started with: $*"; cat "$HOME"/.claude/projects/*/"$2".jsonl; exit 7 ;;
 esac
 ` + puppetScript
 
@@ -237,4 +238,62 @@ func TestRewindAtATerminalOffersThePromptsAndThenTheOldOne(t *testing.T) {
 		s.wantShown(s.prompt(7), opening, "did first", "to undo: ")
 		wantEqual(t, "notes.txt", p.ReadFile("notes.txt"), "first")
 	}
+}
+
+func TestRewindSaysWhatItCannotBringBackAndWhoElseIsAtWork(t *testing.T) {
+	t.Parallel()
+	const key = "sk-ant-made-up-0123456789abcdef"
+	p, _ := withUpstream(t, echoModel)
+	p.Setenv("ANTHROPIC_API_KEY", key)
+	a := recordClaudePuppet(t, p, "--append-system-prompt", "use "+key, "-w", "-p", "x")
+	a.job("first")
+	a.wantEnd(0)
+	other := recordPuppet(t, p)
+	other.post(messagesURL, `{"model":"claude-sonnet-4-5","messages":[]}`)
+	said := p.Run("rewind", "job", "--at", "1", "--say", "x").Stderr
+	for _, note := range []string{"[playhead:credential] in place of a value", "--worktree is left out", shownRun(t, p, "last").ID + " is still at work"} {
+		wantText(t, said, note)
+	}
+	other.wantEnd(0)
+}
+
+func TestRewindStartsNoAgentWhereALinkLeads(t *testing.T) {
+	t.Parallel()
+	p, _ := withUpstream(t, echoModel)
+	if out, err := exec.Command(testkit.Need(t, "git", "install it"), "init", p.Dir).CombinedOutput(); err != nil {
+		t.Fatalf("git init: %v\n%s", err, out)
+	}
+	top, inner := p.Dir, filepath.Join(p.Dir, "inner")
+	p.WriteFile("inner/notes.txt", "")
+	p.Dir = inner
+	a := recordClaudePuppet(t, p, "-p", "x")
+	p.Dir = top
+	a.job("first")
+	if err := errors.Join(os.RemoveAll(inner), os.Symlink(t.TempDir(), inner)); err != nil {
+		t.Fatal(err)
+	}
+	a.job("second")
+	a.wantEnd(0)
+	wantText(t, p.Run("rewind", "job", "--at", "4", "--say", "x", "--yes").Stdout, "started in: "+must(filepath.EvalSymlinks(top))(t)+"\n")
+}
+
+func TestRewindAtATerminalSparesWhatItDidNotListAndTakesALongPrompt(t *testing.T) {
+	s := newUserShell(t, "")
+	p, _ := withUpstream(t, echoModel)
+	a := recordClaudePuppet(t, p)
+	a.job("first")
+	a.call(a.note("user", jsonText(strings.Repeat("a pasted log ", 20000))))
+	p.WriteFile("notes.txt", "second")
+	a.wantEnd(0)
+	s.run("cd "+p.Dir+"; HOME="+p.Home, 0)
+
+	s.enter("playhead rewind --at 3")
+	s.expect(`too long to be filled in(?s:.*)\[y/N\]`)
+	p.WriteFile("meanwhile.txt", "mine")
+	s.enter("y")
+	s.wantShown(s.prompt(2), "in the meantime: meanwhile.txt")
+	wantEqual(t, "the files", p.ReadFile("meanwhile.txt")+" "+p.ReadFile("notes.txt"), "mine second")
+
+	s.enter("playhead rewind --at 3 --yes")
+	s.wantShown(s.prompt(7), "did first")
 }

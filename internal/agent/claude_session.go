@@ -134,6 +134,8 @@ func readClaudeArgs(args []string) (i invocation) {
 		case a.is("-r --resume -c --continue --from-pr --teleport"):
 			i.resumes, i.session = a.value != "" || a.is("-c --continue"), a.value
 		case a.is("--fork-session --session-id --resume-session-at"):
+		case a.is("-w --worktree") && a.value != "": // it goes back into one that has a name
+			i.options = append(i.options, a.words...)
 		case a.is("--prefill --file --input-format --replay-user-messages -n --name -w --worktree --tmux"):
 			i.prompt = append(i.prompt, a.words...)
 		default:

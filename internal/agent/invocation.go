@@ -43,6 +43,11 @@ func (c Command) Headless() bool { return c.headless }
 // Resumes reports whether the agent is told to go on with the latest session, or with a named one.
 func (c Command) Resumes() (session string, resumes bool) { return c.session, c.resumes }
 
+// LosesWorktree reports whether the agent is told to make a worktree, and [Command.With] cannot lead back there.
+func (c Command) LosesWorktree() bool {
+	return slices.ContainsFunc(split(c.prompt, "", ""), func(a argument) bool { return a.is("-w --worktree") })
+}
+
 // With returns the command with another opening, and no session. It also
 // returns what is left of the opening to be typed.
 func (c Command) With(opening Opening) (args []string, typed Opening) {

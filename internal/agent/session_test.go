@@ -18,6 +18,8 @@ func TestACommandKeepsItsOptionsAndLosesItsPromptAndSession(t *testing.T) {
 		{"claude old --model opus", "claude --model opus -p -- new", "claude --model opus -- new"},
 		{"npx claude -p -c --add-dir a b --verbose old", "npx claude --add-dir a b --verbose -p -- new", "npx claude --add-dir a b --verbose -- new"},
 		{"claude --resume id --fork-session --unknown -- --old", "claude --unknown -p -- new", "claude --unknown -- new"},
+		{"claude -w tree old", "claude -w tree -p -- new", "claude -w tree -- new"},
+		{"claude -w -p old", "claude -p -- new", "claude -- new"},
 		{"codex -a never resume --last old -i a.png", "codex exec -- new", "codex -a never -- new"},
 		{"codex -c a=b exec --json resume id old", "codex exec -c a=b --json -- new", "codex -c a=b --json -- new"},
 		{"gemini -r latest --yolo -i old -m=pro", "gemini --yolo -m=pro --prompt=new", "gemini --yolo -m=pro"},
