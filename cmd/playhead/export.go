@@ -5,13 +5,16 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/export"
+	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/redact"
 	"github.com/playhead/playhead/internal/runpage"
+	"github.com/playhead/playhead/internal/sandbox"
 	"github.com/playhead/playhead/internal/smallfile"
 )
 
@@ -74,6 +77,9 @@ func exportRun(ref, file string, format export.Format, lineage bool) (id string,
 	root, err := projectRoot()
 	if err != nil {
 		return "", report, err
+	}
+	if path, _ := filepath.Abs(file); sandbox.Within(path, project.StoreDir(root)) {
+		return "", report, fmt.Errorf("%s is in the store, which an export could damage: give -o another place", file)
 	}
 	settings, err := config.Load(root)
 	if err != nil {

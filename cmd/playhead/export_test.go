@@ -244,3 +244,11 @@ func TestAHARHasEachCallOfARunAndOfThoseThatItCameFrom(t *testing.T) {
 		wantEqual(t, path, gjson.Get(har, "log."+path).String(), want)
 	}
 }
+
+func TestAnExportIsNotWrittenOverTheStore(t *testing.T) {
+	t.Parallel()
+	p := newRestoreProject(t)
+	p.record("job")
+	p.wantRefused("playhead export har job -o .playhead/playhead.db", "is in the store")
+	p.MustRun("show", "job")
+}

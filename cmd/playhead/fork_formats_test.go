@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -77,7 +76,7 @@ func (j wireJob) play(a *puppet, headers ...string) string {
 		}
 		var zipped bytes.Buffer
 		w := gzip.NewWriter(&zipped)
-		io.WriteString(w, body)
+		fmt.Fprint(w, body)
 		w.Close()
 		return a.post(j.address, zipped.String(), "Content-Encoding", "gzip").body
 	}
@@ -224,7 +223,8 @@ func TestAForkEditsEveryFormatAndCanBeReplayedAndForkedAgain(t *testing.T) {
 			wantText(t, job.play(agent), "HEARD")
 			agent.wantEnd(0, "(2 live)")
 			wantSent(model, 2, "Mind the gap", more)
-			if body := string(modelCalls(model)[0].Body); strings.Count(body[strings.Index(body, "Mind"):], `"ok"`) != 1 || strings.LastIndex(body, `"ok"`) > strings.Index(body, more) {
+			body := string(modelCalls(model)[0].Body)
+			if _, after, _ := strings.Cut(body, "Mind"); strings.Count(after, `"ok"`) != 1 || strings.LastIndex(body, `"ok"`) > strings.Index(body, more) {
 				t.Errorf("want one result between the two remarks, and none after them: %s", body)
 			}
 		})

@@ -174,7 +174,7 @@ func TestAForkLogsInForReal(t *testing.T) {
 	t.Parallel()
 	b := newForkBench(t)
 	b.record(wireJobs()["anthropic"])
-	b.serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, `{"access_token":"a-real-token"}`) }))
+	b.serve(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"access_token":"a-real-token"}`) }))
 	agent := b.start("fork", "job", "--at", "2")
 	wantText(t, agent.post("https://oauth2.googleapis.com/token", "grant_type=refresh_token").body, "a-real-token")
 	agent.wantEnd(1)

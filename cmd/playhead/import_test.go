@@ -144,7 +144,7 @@ func TestAnImportStoresNoCredentialAndBoundsItsHeaders(t *testing.T) {
 	}
 	p.WriteFile("a.har", harFile(
 		// These are only found to be keys in the next entry.
-		capturedEntry{url: capturedURL, request: strings.Replace(capturedQuestion, "?", key("header"), 1), answer: encoded("gzip", capturedAnswer(key("query") + key("set")))},
+		capturedEntry{url: capturedURL, request: strings.Replace(capturedQuestion, "?", key("header"), 1), answer: encoded("gzip", capturedAnswer(key("query")+key("set")))},
 		capturedEntry{
 			url: "https://me:" + key("user") + "@api.anthropic.com/v1/messages?key=" + key("query"), request: capturedQuestion, answer: capturedAnswer("ok"),
 			requestHeader: []string{":path", "/?key=" + key("path"), "X-API-KEY", key("header"), "cookie", "s=" + key("cookie"), "Authorization", "planted-short"},
@@ -154,7 +154,7 @@ func TestAnImportStoresNoCredentialAndBoundsItsHeaders(t *testing.T) {
 	result := p.MustRun("import", "har", "a.har", "--json")
 	wantText(t, result.Stderr, "its headers were cut")
 	if all := storedText(t, p) + result.String(); strings.Contains(all, "planted") {
-		t.Errorf("a credential is left: %.200s", all[strings.Index(all, "planted"):])
+		t.Errorf("a credential is left: %.200s", all[max(0, strings.Index(all, "planted")):])
 	}
 	stored := gjson.Get(p.MustRun("export", "har", "last", "-o", "-").Stdout, "log.entries.1.response.headers")
 	wantEqual(t, "the number of headers", stored.Get("#").Int(), 100)

@@ -265,3 +265,16 @@ func TestADeclaredHostsKeyParameterMayBeData(t *testing.T) {
 	wantEqual(t, "the answers", get(agent, "$KV_KEY")+get(agent, "fig")+get(agent, "banana"), "1836")
 	agent.wantEnd(1, "call 3 drifted", "in the query")
 }
+
+func TestClaudesHousekeepingIsNotStoredWhoeverStartedIt(t *testing.T) {
+	t.Parallel()
+	p, _ := withUpstream(t, echoModel)
+	agent := recordPuppet(t, p)
+	for _, path := range []string{"/api/event_logging/v2/batch", "/mcp-registry/v0/servers", "/api/v1/files"} {
+		wantEqual(t, "the status of "+path, agent.post("$ANTHROPIC_BASE_URL"+path, "{}").StatusCode, http.StatusOK)
+	}
+	agent.wantEnd(0)
+	if calls := shownRun(t, p, "last").Calls; len(calls) != 1 || calls[0].Path != "/api/v1/files" {
+		t.Errorf("the calls are %+v", calls)
+	}
+}

@@ -33,7 +33,9 @@ func TestASignatureGoesUpstreamIsPackedAndMatchesUnchanged(t *testing.T) {
 		fmt.Fprintf(w, `{"type":"message","content":[{"type":"thinking","thinking":"<é ACME-1","signature":"%s"},{"type":"text","text":"for %s"}]}`, signature, plantedAddress)
 	})
 	testkit.Need(t, "python3", "install Python")
-	agent := func(prompt string) []string { return []string{"--", "python3", "-c", twoTurns, prompt + plantedAddress} }
+	agent := func(prompt string) []string {
+		return []string{"--", "python3", "-c", twoTurns, prompt + plantedAddress}
+	}
 	sent := p.MustRun(append([]string{"record"}, agent("mail ")...)...).Stdout
 	<-arrived
 	wantEqual(t, "what went upstream", <-arrived, sent)

@@ -134,8 +134,7 @@ func TestRealAgentsRewindAnInteractiveRun(t *testing.T) {
 }
 
 func TestRealAgentsReplayARunThatAScriptResumed(t *testing.T) {
-	forEachRewinder(t, func(t *testing.T, job countingJob) {
-		job.Setenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+	forEachRewinder(t, func(_ *testing.T, job countingJob) {
 		script := `"$@"`
 		if job.agent.program == "codex" { // it ignores the variable
 			script = `shift; codex -c openai_base_url="$OPENAI_BASE_URL" "$@"`

@@ -46,7 +46,7 @@ func openConsole(t *testing.T, p *testkit.Project, cols, rows uint16, args ...st
 	t.Cleanup(func() {
 		c.master.Close()
 		_ = c.cmd.Process.Kill()
-		for range c.output { // lets the reader end
+		for range c.output { //nolint:revive // draining lets the reader end
 		}
 		_ = c.cmd.Wait()
 	})

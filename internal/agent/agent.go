@@ -137,6 +137,14 @@ func (a Agent) IsHousekeeping(request *sidecar.Request, signed bool) bool {
 	return a.housekeeping != nil && a.housekeeping(request, signed)
 }
 
+// IsAnyonesHousekeeping reports whether a request is housekeeping although neither
+// it nor the command says whose: a script may have started Claude Code.
+func IsAnyonesHousekeeping(request *sidecar.Request) bool {
+	isPrivate := strings.HasPrefix(request.Path, "/api/") || strings.HasPrefix(request.Path, "/mcp-registry/")
+	// A gateway may keep the public API at /api/v1.
+	return request.Path == "/api/hello" || request.Provider == "anthropic" && isPrivate && !strings.Contains(request.Path, "/v1/")
+}
+
 // RefusalStatus returns the status that makes the agent give up at once.
 func (a Agent) RefusalStatus() int {
 	if a.missStatus != 0 {

@@ -46,7 +46,7 @@ func compress(encoding, text string) string {
 	case "zstd":
 		w, _ = zstd.NewWriter(&out)
 	}
-	io.WriteString(w, text)
+	_, _ = io.WriteString(w, text)
 	w.Close()
 	return out.String()
 }

@@ -26,9 +26,7 @@ func TestTheSpecificationNamesEveryField(t *testing.T) {
 			visit(of.Field(i).Type)
 		}
 	}
-	visit(reflect.TypeFor[struct {
-		runFile
-		callLine
-		outputLine
-	}]())
+	visit(reflect.TypeFor[runFile]())
+	visit(reflect.TypeFor[callLine]())
+	visit(reflect.TypeFor[outputLine]())
 }

@@ -91,14 +91,14 @@ func (f *farSocket) write(kind int, data []byte) error {
 }
 
 // send starts a turn, and returns its messages as a stream of events.
-func (f *farSocket) send(ctx context.Context, body []byte) (*http.Response, error) {
+func (f *farSocket) send(ctx context.Context, body []byte) *http.Response {
 	_ = f.write(websocket.TextMessage, body) // a dead connection breaks the stream
 	return &http.Response{
 		StatusCode:    http.StatusOK,
 		Header:        f.header.Clone(),
 		ContentLength: -1,
 		Body:          io.NopCloser(&turnReader{ctx: ctx, far: f}),
-	}, nil
+	}
 }
 
 type turnReader struct {

@@ -82,7 +82,7 @@ func (k *socket) send(turn *Request) (*http.Response, error) {
 			return Refuse(max(response.StatusCode, http.StatusBadRequest), "the provider refused the WebSocket: "+string(reason)), nil
 		}
 	}
-	return k.far.Load().send(turn.Context, turn.Body)
+	return k.far.Load().send(turn.Context, turn.Body), nil
 }
 
 // run plays turns until either side hangs up.

@@ -18,11 +18,12 @@ func (a *Album) CopyChanged(to *store.Writer, rename func(path string) string, e
 	x := excerpt{album: a, writer: to.Snapshots(), rename: rename, edit: edit, edited: map[chunk.Sum]Entry{}}
 	defer x.writer.Abandon()
 	for i, shot := range a.shots {
-		if shot.Tree == nil {
+		switch {
+		case shot.Tree == nil:
 			err = x.writer.Stop(shot.Moment)
-		} else if x.files == nil {
+		case x.files == nil:
 			err = x.commit(shot.Moment, beginnings(steps))
-		} else {
+		default:
 			err = x.commit(shot.Moment, steps[i])
 		}
 		if err != nil {

@@ -132,8 +132,7 @@ func isHousekeeping(request *sidecar.Request, sender, started agent.Agent) bool 
 	if sender.Name != "" {
 		return sender.IsHousekeeping(request, true)
 	}
-	// Claude Code checks its connection without saying who it is, whoever started it.
-	return request.Path == "/api/hello" || started.IsHousekeeping(request, false)
+	return agent.IsAnyonesHousekeeping(request) || started.IsHousekeeping(request, false)
 }
 
 func (r *Recorder) fetch(x *exchange) (*http.Response, error) {

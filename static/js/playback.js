@@ -9,7 +9,7 @@ import { latest } from "./latest.js";
 
 /** The hidden deck starts when no jump has come for this many milliseconds. */
 const rest = 500;
-const fontSizes = { least: 6, pipes: 12, most: 14 };
+const fontSizes = { least: 9, pipes: 12, most: 14 };
 const padding = 8; // as in run.css
 
 export class Playback {
