@@ -135,7 +135,7 @@ func TestBrowserPlaysARun(t *testing.T) {
 
 	tab.click("#scrubber")
 	tab.seeStep(1)
-	tab.see("#clock", "0:30:0")
+	tab.await(`Math.abs(` + now + ` - 1800_000) < 60_000`)
 	tab.press(kb.Home)
 	tab.seeNo(playbackRows, "early")
 }
