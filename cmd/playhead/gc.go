@@ -2,9 +2,7 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"time"
 
@@ -33,7 +31,7 @@ runs that were killed.`,
 	}
 	asJSON := jsonFlag(cmd)
 	cmd.Flags().Func("older-than", "delete runs that started more than `AGE` ago, such as 12h, 30d or 8w", func(text string) error {
-		age, err := parseAge(text)
+		age, err := view.ParseAge(text)
 		limits.Before = time.Now().Add(-age)
 		return err
 	})
@@ -57,22 +55,6 @@ runs that were killed.`,
 		return printCollection(result, limits, *asJSON)
 	}
 	return cmd
-}
-
-// parseAge adds days and weeks to Go's durations.
-func parseAge(text string) (time.Duration, error) {
-	age, err := time.ParseDuration(text)
-	for suffix, hours := range map[string]float64{"d": 24, "w": 7 * 24} {
-		if number, found := strings.CutSuffix(text, suffix); found {
-			if count, notNumber := strconv.ParseFloat(number, 64); notNumber == nil {
-				age, err = time.ParseDuration(fmt.Sprintf("%fh", count*hours))
-			}
-		}
-	}
-	if err != nil || age < 0 {
-		return 0, errors.New("write an age such as 12h, 30d or 8w")
-	}
-	return age, nil
 }
 
 func collect(limits store.Limits) (store.Collection, error) {

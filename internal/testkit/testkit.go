@@ -7,6 +7,8 @@
 package testkit
 
 import (
+	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,7 +22,7 @@ var scratch string
 //
 //	func TestMain(m *testing.M) { os.Exit(testkit.Main(m)) }
 func Main(m *testing.M) int {
-	err := finishIsolation()
+	err := errors.Join(finishIsolation(), seedProperties())
 	if err == nil {
 		scratch, err = os.MkdirTemp("", "playhead-test-")
 	}
@@ -30,6 +32,14 @@ func Main(m *testing.M) int {
 	}
 	defer os.RemoveAll(scratch)
 	return m.Run()
+}
+
+// seedProperties makes rapid's property tests repeatable. RAPID_SEED=0 draws a new seed.
+func seedProperties() error {
+	if flag.Lookup("rapid.seed") == nil || os.Getenv("RAPID_SEED") != "" {
+		return nil
+	}
+	return flag.Set("rapid.seed", "1")
 }
 
 // Full reports whether the slow suites are wanted, as under `make test-full`.
