@@ -46,12 +46,13 @@ func (b *bench) measureTerminals(ctx context.Context) ([]row, error) {
 
 	var outputs, echoes [2][]float64
 	for range b.repetitions {
-		for i, link := range links {
-			cmd := b.command(ctx, dir, viewer)
-			cmd.Stdin, cmd.Stderr = strings.NewReader(link), os.Stderr
-			figures, err := cmd.Output()
+		cmd := b.command(ctx, dir, viewer)
+		cmd.Stdin, cmd.Stderr = strings.NewReader(strings.Join(links, "\n")), os.Stderr
+		printed, err := cmd.Output()
+		figures := strings.NewReader(string(printed))
+		for i := range links {
 			var perByte, echo float64
-			if _, bad := fmt.Sscan(string(figures), &perByte, &echo); bad != nil {
+			if _, bad := fmt.Fscan(figures, &perByte, &echo); bad != nil {
 				return nil, errors.Join(err, bad)
 			}
 			outputs[i], echoes[i] = append(outputs[i], perByte), append(echoes[i], echo/1e3)

@@ -1,9 +1,9 @@
-// Command viewer sits at a shell behind a WebSocket, playhead's or ttyd's, and
-// prints two figures: the nanoseconds for each byte of the file "flood" to
-// arrive, and those for a key's echo. It is apart from the benchmark so that the
-// floor stays bare.
+// Command viewer sits at shells behind WebSockets, playhead's or ttyd's, and
+// prints two figures for each: the nanoseconds for each byte of the file "flood"
+// to arrive, and those for a key's echo. It is apart from the benchmark so that
+// the floor stays bare.
 //
-// It reads a dashboard's link, or ttyd's address, on its standard input.
+// It reads dashboards' links, or ttyd's addresses, on its standard input.
 package main
 
 import (
@@ -33,35 +33,44 @@ func main() {
 }
 
 func measure(ctx context.Context) error {
-	var link string
-	if _, err := fmt.Scan(&link); err != nil {
-		return err
-	}
-	open := openTTYD
-	if strings.Contains(link, "#token=") {
-		open = openPlayhead
-	}
-	s, err := open(ctx, link)
+	links, err := io.ReadAll(os.Stdin)
 	if err != nil {
 		return err
 	}
-	defer s.socket.Close(websocket.StatusNormalClosure, "")
-	s.socket.SetReadLimit(-1)
-
-	s.exchange(ctx, "echo 'rea''dy'\r", "ready")
-	took, received := s.exchange(ctx, "cat flood; echo 'fini''shed'\r", "finished")
-	s.exchange(ctx, "stty raw -echo; echo 'ra''w!'; exec cat\r", "raw!")
-	echoes := make([]time.Duration, keystrokes)
-	for i := range echoes {
-		echoes[i], _ = s.exchange(ctx, "x", "x")
-		time.Sleep(time.Millisecond) // as between a person's keys, everything falls asleep
+	var shells []*shell
+	for link := range strings.FieldsSeq(string(links)) {
+		open := openTTYD
+		if strings.Contains(link, "#token=") {
+			open = openPlayhead
+		}
+		s, err := open(ctx, link)
+		if err != nil {
+			return err
+		}
+		defer s.socket.Close(websocket.StatusNormalClosure, "")
+		s.socket.SetReadLimit(-1)
+		s.exchange(ctx, "echo 'rea''dy'\r", "ready")
+		took, received := s.exchange(ctx, "cat flood; echo 'fini''shed'\r", "finished")
+		s.perByte = float64(took) / float64(received)
+		s.exchange(ctx, "stty raw -echo; echo 'ra''w!'; exec cat\r", "raw!")
+		shells = append(shells, s)
 	}
-	if s.err != nil {
-		return s.err
+	// The shells take turns key by key: what a wake-up costs can double from one second to the next.
+	for range keystrokes {
+		for _, s := range shells {
+			time.Sleep(time.Millisecond) // as between a person's keys, everything falls asleep
+			took, _ := s.exchange(ctx, "x", "x")
+			s.echoes = append(s.echoes, took)
+		}
 	}
-	slices.Sort(echoes)
-	_, err = fmt.Println(float64(took)/float64(received), int64(echoes[keystrokes/2]))
-	return err
+	for _, s := range shells {
+		if s.err != nil {
+			return s.err
+		}
+		slices.Sort(s.echoes)
+		fmt.Println(s.perByte, int64(s.echoes[keystrokes/2]))
+	}
+	return nil
 }
 
 type shell struct {
@@ -69,6 +78,9 @@ type shell struct {
 	prefix string // of each message of input or output
 	buffer bytes.Buffer
 	err    error // the first
+
+	perByte float64
+	echoes  []time.Duration
 }
 
 func openPlayhead(ctx context.Context, link string) (*shell, error) {
