@@ -13,6 +13,8 @@ import (
 
 const (
 	chunkSize = 64 << 10
+	// floodSize is the least that one read must give for more to be likely.
+	floodSize = 1 << 10
 	// maxBuffered is the most that the kernel holds for a pipe or a terminal.
 	// Whatever a flush finds beyond it was written after the flush began.
 	maxBuffered = 1 << 20
@@ -86,6 +88,7 @@ func (r *Relay) pass(fd int) (int, error) {
 	n, err := r.reader.Read(fd, r.chunk)
 	switch {
 	case n > 0:
+		n = r.gather(fd, n)
 		r.ended = r.deliver(r.chunk[:n])
 		return n, r.ended
 	case errors.Is(err, unix.EINTR):
@@ -96,4 +99,13 @@ func (r *Relay) pass(fd int) (int, error) {
 		r.ended = io.EOF
 		return 0, r.ended
 	}
+}
+
+// gather adds what else is there of a flood, which a terminal gives 4 KiB at a
+// time. It never waits, and leaves an error for the next read to meet.
+func (r *Relay) gather(fd, n int) int {
+	for last := n; last >= floodSize && n < len(r.chunk); n += max(last, 0) {
+		last, _ = r.reader.Read(fd, r.chunk[n:])
+	}
+	return n
 }

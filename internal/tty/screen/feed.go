@@ -2,6 +2,7 @@ package screen
 
 import (
 	"bytes"
+	"encoding/binary"
 	"unicode/utf8"
 )
 
@@ -49,10 +50,10 @@ func (s *Screen) take(data []byte) int {
 	n, show := 1, true
 	switch b := data[0]; {
 	case isPlain(b):
-		for n < len(data) && isPlain(data[n]) {
-			n++
+		if n = s.takeLines(data); n == 0 {
+			n = plainLength(data)
+			s.printPlain(data[:n])
 		}
-		s.printPlain(data[:n])
 	case b == escape:
 		n, show = s.takeSequence(data)
 	case b < utf8.RuneSelf:
@@ -75,6 +76,21 @@ func (s *Screen) take(data []byte) int {
 }
 
 func isPlain(b byte) bool { return b-' ' < 0x7f-' ' }
+
+// plainLength counts the plain bytes that data starts with, eight at a time while it can.
+func plainLength(data []byte) (n int) {
+	const each = 0x0101010101010101
+	for ; len(data)-n >= 8; n += 8 {
+		// One of the two has a top bit set if any byte is below a space, or above a tilde.
+		if word := binary.LittleEndian.Uint64(data[n:]); ((word-each*' ')|(word+each))&(each*0x80) != 0 {
+			break
+		}
+	}
+	for n < len(data) && isPlain(data[n]) {
+		n++
+	}
+	return n
+}
 
 // takeSequence drops a sequence that some other byte cuts short.
 func (s *Screen) takeSequence(data []byte) (n int, show bool) {

@@ -13,9 +13,8 @@ type history struct {
 	room   int  // the columns left in that row
 }
 
-// remember adds the top row to the history.
-func (s *Screen) remember() {
-	h := &s.history
+// newest returns the block for the next row.
+func (h *history) newest() *[]byte {
 	switch n := len(h.blocks); {
 	case n > 0 && len(h.blocks[n-1]) < blockSize:
 	case n < maxBlocks:
@@ -24,7 +23,13 @@ func (s *Screen) remember() {
 		oldest := h.blocks[0]
 		h.blocks = append(slices.Delete(h.blocks, 0, 1), oldest[:0])
 	}
-	block := h.blocks[len(h.blocks)-1]
+	return &h.blocks[len(h.blocks)-1]
+}
+
+// remember adds the top row to the history.
+func (s *Screen) remember() {
+	h := &s.history
+	block := *h.newest()
 	cells := s.lines[0].written()
 	if h.open && !wraps(h.room, cells) {
 		block = append(block, "\r\n"...)

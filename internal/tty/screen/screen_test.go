@@ -175,7 +175,7 @@ func BenchmarkFeed(b *testing.B) {
 		"coloured": "\x1b[32mok\x1b[m  \x1b[1mgithub.com/some/package\x1b[m ─ 0.2s\r\n",
 	} {
 		b.Run(name, func(b *testing.B) {
-			s, output := New(120, 40), bytes.Repeat([]byte(row), 4096/len(row))
+			s, output := New(120, 40), bytes.Repeat([]byte(row), 64<<10/len(row))
 			b.SetBytes(int64(len(output)))
 			for b.Loop() {
 				s.Feed(output)
