@@ -175,6 +175,23 @@ func TestLiveAgentsSurviveTheDashboardsDeath(t *testing.T) {
 	}
 }
 
+func TestLiveAttachDetachesBehindAnUnreadPaste(t *testing.T) {
+	project, _, viewer := startShell(t)
+	viewer.enter(`stty raw -echo; echo 'de''af'; sleep 1000`)
+	session, err := pty.Start(project.Command("attach", viewer.id), pty.Size{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer session.Close()
+	person := &userShell{t: t, session: session, output: testkit.Output(session)}
+	person.expect("deaf")
+	go func() { _, _ = session.Write([]byte(strings.Repeat("x", 2<<20) + "\x1c")) }()
+	person.expect("detached")
+	if code := session.Wait(); code != 0 {
+		t.Errorf("detaching exited with %d", code)
+	}
+}
+
 func TestLiveAttachIsOneMoreViewer(t *testing.T) {
 	project, d, viewer := startShell(t)
 	viewer.enter(`printf '\033[?1000hear%s\n' lier; playhead attach $PLAYHEAD_TERMINAL`)

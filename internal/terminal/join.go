@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/term"
 
@@ -17,6 +19,13 @@ import (
 
 // DetachKey is how a person leaves [Folder.Join].
 const DetachKey = `Ctrl-\`
+
+const (
+	// Up to 64 MiB of keys wait for a program. Behind more, only a signal detaches.
+	keysPerRead, maxReadsAhead = 4 << 10, 16 << 10
+	// lastKeysGrace is how long those keys can put off detaching. The rest are dropped.
+	lastKeysGrace = 500 * time.Millisecond
+)
 
 // ErrDetached means that the person has left, and the terminal goes on.
 var ErrDetached = errors.New("detached")
@@ -72,20 +81,39 @@ func sizeOf(display *os.File) pty.Size {
 	return pty.Size{Cols: uint16(cols), Rows: uint16(rows)}
 }
 
-// sendKeys reports whether the person has detached.
+// sendKeys reports whether the person has detached. It reads ahead of the
+// program, so that the key is seen behind a paste that the program is not reading.
 func sendKeys(keyboard io.Reader, attachment *Attachment) bool {
+	waiting, typed := make(chan []byte, maxReadsAhead), make(chan struct{})
+	go func() {
+		defer close(typed)
+		for keys := range waiting {
+			_ = attachment.Type(keys) // the output's side reports a lost terminal
+		}
+	}()
+	detached := readKeys(keyboard, waiting)
+	close(waiting)
+	select {
+	case <-typed:
+	case <-time.After(lastKeysGrace):
+	}
+	return detached
+}
+
+// readKeys reports whether it has stopped at the key that detaches.
+func readKeys(keyboard io.Reader, keys chan<- []byte) bool {
 	// Programs can have the key sent as kitty's or xterm's sequence for it.
 	detach := regexp.MustCompile(`\x1c|\x1b\[92;(5|69|133|197)(:1)?u|\x1b\[27;5;92~`)
-	buffer := make([]byte, 32<<10)
+	buffer := make([]byte, keysPerRead)
 	for {
 		n, err := keyboard.Read(buffer)
 		if at := detach.FindIndex(buffer[:n]); at != nil {
-			_ = attachment.Type(buffer[:at[0]])
+			keys <- bytes.Clone(buffer[:at[0]])
 			return true
-		}
-		if err != nil || attachment.Type(buffer[:n]) != nil {
+		} else if err != nil {
 			return false
 		}
+		keys <- bytes.Clone(buffer[:n])
 	}
 }
 
