@@ -131,7 +131,11 @@ func (v *Viewer) Next() (Update, error) {
 			return d.draw(), nil
 		case len(v.waiting) > 0:
 			update := v.waiting[0]
-			v.waiting[0], v.waiting = Update{}, v.waiting[1:]
+			if v.waiting[0] = (Update{}); len(v.waiting) == 1 {
+				v.waiting = v.waiting[:0] // keeps its room for the next
+			} else {
+				v.waiting = v.waiting[1:]
+			}
 			if !update.Fresh {
 				v.behind, v.given = v.behind-len(update.Output)-overhead, update.Output
 			}

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -51,10 +52,14 @@ func (s *Server) streamTerminal(w http.ResponseWriter, r *http.Request) error {
 		stream := terminalStream{socket, attachment, make(chan bool, 1)}
 		ctx, left := context.WithCancel(r.Context())
 		defer left()
-		context.AfterFunc(ctx, func() { attachment.Close() })
+		// This ends any read or write, which is cheaper than a context for each key.
+		context.AfterFunc(ctx, func() {
+			attachment.Close()
+			_ = socket.CloseNow()
+		})
 		go func() {
 			defer left()
-			stream.relayInput(ctx)
+			stream.relayInput()
 		}()
 		switch err := stream.relayOutput(ctx); {
 		case errors.Is(err, io.EOF):
@@ -95,7 +100,7 @@ func (t terminalStream) relayOutput(ctx context.Context) error {
 		switch {
 		case err != nil:
 		case len(update.Output) > 0:
-			err = t.socket.Write(ctx, websocket.MessageBinary, update.Output)
+			err = t.socket.Write(context.Background(), websocket.MessageBinary, update.Output)
 		default:
 			err = wsjson.Write(ctx, t.socket, terminalMessage{Cols: update.Size.Cols, Rows: update.Size.Rows, Fresh: update.Fresh})
 		}
@@ -107,29 +112,43 @@ func (t terminalStream) relayOutput(ctx context.Context) error {
 
 // relayInput ignores the terminal's errors. They mean that its program has
 // ended, and the viewer should still get the rest of the output.
-func (t terminalStream) relayInput(ctx context.Context) {
+func (t terminalStream) relayInput() {
 	t.socket.SetReadLimit(maxInputBytes)
+	var payload bytes.Buffer
 	for {
-		kind, payload, err := t.socket.Read(ctx)
-		var message terminalMessage
+		kind, message, err := t.socket.Reader(context.Background())
+		if err == nil {
+			payload.Reset()
+			_, err = payload.ReadFrom(message)
+		}
 		switch {
 		case err != nil:
 			return
 		case kind == websocket.MessageBinary:
-			_ = t.attachment.Type(payload)
-		case json.Unmarshal(payload, &message) != nil, message.Paused == nil && (message.Cols == 0 || message.Rows == 0):
+			_ = t.attachment.Type(payload.Bytes())
+		case !t.obey(payload.Bytes()):
 			t.socket.Close(websocket.StatusUnsupportedData, `a text message must be like {"cols": 80, "rows": 24} or {"paused": true}`)
 			return
-		case message.Paused != nil:
-			select {
-			case <-t.paused: // overtaken
-			default:
-			}
-			t.paused <- *message.Paused
-		default:
-			_ = t.attachment.Resize(pty.Size{Cols: message.Cols, Rows: message.Rows})
 		}
 	}
+}
+
+// obey reports whether it has understood a text message.
+func (t terminalStream) obey(text []byte) bool {
+	var message terminalMessage
+	switch {
+	case json.Unmarshal(text, &message) != nil, message.Paused == nil && (message.Cols == 0 || message.Rows == 0):
+		return false
+	case message.Paused != nil:
+		select {
+		case <-t.paused: // overtaken
+		default:
+		}
+		t.paused <- *message.Paused
+	default:
+		_ = t.attachment.Resize(pty.Size{Cols: message.Cols, Rows: message.Rows})
+	}
+	return true
 }
 
 // A briskWriter gives a WebSocket a connection that is quick with keystrokes.

@@ -104,16 +104,18 @@ func sendUpdate(caller *wire, update pty.Update) (err error) {
 func (h *holder) takeInput(caller *wire, own *pty.Size) {
 	for {
 		kind, payload, err := caller.receive()
-		var size pty.Size
 		switch {
 		case err != nil:
 			return
 		case kind == data:
-			h.viewers.lead(own, size)
+			h.viewers.lead(own, pty.Size{})
 			h.noteKeys(payload)
 			_, _ = h.session.Write(payload) // after the program's end there is still output to send
-		case kind == resize && json.Unmarshal(payload, &size) == nil:
-			h.noteResize(h.viewers.lead(own, size))
+		case kind == resize:
+			var size pty.Size
+			if json.Unmarshal(payload, &size) == nil {
+				h.noteResize(h.viewers.lead(own, size))
+			}
 		}
 	}
 }

@@ -51,6 +51,7 @@ type request struct {
 type wire struct {
 	net.Conn
 	in      *bufio.Reader
+	header  [headerSize]byte
 	payload []byte
 	sending sync.Mutex
 	frame   []byte
@@ -84,8 +85,8 @@ func (w *wire) sendJSON(kind byte, value any) error {
 
 // receive returns a payload that is valid until the next call.
 func (w *wire) receive() (kind byte, payload []byte, err error) {
-	var header [headerSize]byte
-	if _, err := io.ReadFull(w.in, header[:]); err != nil {
+	header := w.header[:]
+	if _, err := io.ReadFull(w.in, header); err != nil {
 		return 0, nil, err
 	}
 	length := int(binary.BigEndian.Uint32(header[1:]))
