@@ -47,6 +47,7 @@ type chunkWriter struct {
 	ids          map[chunk.Sum]int64
 	ready        map[chunk.Sum]encoded // compressed ahead of their call's transaction
 	scratch      []byte
+	added        int // rows so far
 }
 
 type encoded struct {
@@ -149,6 +150,7 @@ func (w *chunkWriter) add(sum chunk.Sum, encode func() (encoded, error)) (int64,
 	if err != nil {
 		return 0, err
 	}
+	w.added++
 	return result.LastInsertId()
 }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/playhead/playhead/internal/chunk"
 	"github.com/playhead/playhead/internal/filelock"
@@ -28,6 +29,11 @@ type SnapshotWriter struct {
 	batch []part
 	size  int
 
+	// While most of a batch is new to the store, callers compress side by side,
+	// and not the one transaction.
+	mostlyNew   atomic.Bool
+	compressors sync.Pool
+
 	writing sync.Mutex
 	chunks  chunkWriter
 	// upkeep is held from a snapshot's first transaction to its last, if it has
@@ -38,8 +44,9 @@ type SnapshotWriter struct {
 
 // A part is a leaf or a tree.
 type part struct {
-	leaf *chunk.Chunk
-	tree *chunk.Tree
+	leaf  *chunk.Chunk
+	ready *encoded // the leaf, if it has been compressed ahead
+	tree  *chunk.Tree
 }
 
 // Snapshots returns the writer of the run's files.
@@ -47,7 +54,21 @@ func (w *Writer) Snapshots() *SnapshotWriter { return &w.snapshots }
 
 // PutLeaf adds the content of a file.
 func (w *SnapshotWriter) PutLeaf(content *chunk.Chunk) error {
-	return w.put(part{leaf: content}, len(content.Data))
+	p := part{leaf: content}
+	if w.mostlyNew.Load() && len(content.Data) <= sliceSize {
+		c, pooled := w.compressors.Get().(*chunkWriter)
+		if !pooled {
+			encoder, err := newEncoder()
+			if err != nil {
+				return err
+			}
+			c = &chunkWriter{encoder: encoder}
+		}
+		e := c.compress(content.Data, nil)
+		p.ready = &encoded{e.form, slices.Clone(e.data)}
+		w.compressors.Put(c)
+	}
+	return w.put(p, len(content.Data))
 }
 
 // PutTree adds a folder.
@@ -83,13 +104,18 @@ func (w *SnapshotWriter) takeBatch() func(*sql.Tx) error {
 		if err = w.store.checkRoom(size); err == nil {
 			err = w.chunks.use(tx)
 		}
+		before := w.chunks.added
 		for i := 0; i < len(batch) && err == nil; i++ {
-			if batch[i].leaf != nil {
-				_, err = w.chunks.put(batch[i].leaf, nil)
-			} else {
-				err = w.chunks.putTree(*batch[i].tree)
+			switch p := batch[i]; {
+			case p.ready != nil:
+				_, err = w.chunks.intern(p.leaf.Sum, func() (encoded, error) { return *p.ready, nil })
+			case p.leaf != nil:
+				_, err = w.chunks.put(p.leaf, nil)
+			default:
+				err = w.chunks.putTree(*p.tree)
 			}
 		}
+		w.mostlyNew.Store(2*(w.chunks.added-before) > len(batch))
 		return err
 	}
 }

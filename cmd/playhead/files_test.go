@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -87,4 +88,16 @@ func TestAReplayThatChangesOtherFilesDiverges(t *testing.T) {
 	result := p.Run("replay", "job", "--", "sh", "-c", "echo two > result")
 	wantEqual(t, "the exit code", result.Code, 1)
 	wantText(t, result.Stderr, "diverged", `"result"`)
+}
+
+func TestAProjectThatTakesSeveralTransactionsIsStoredWhole(t *testing.T) {
+	t.Parallel()
+	p := newRestoreProject(t)
+	for i := range 240 { // some repeat
+		p.WriteFile(fmt.Sprintf("part%d/file%d", i%7, i), strings.Repeat(fmt.Sprintf("line %03d\n", i%200), 8000))
+	}
+	p.record("job")
+	fresh := t.TempDir()
+	p.MustRun("restore", "job", "--to", fresh)
+	wantDiskTree(t, "the restored project", fresh, readDiskTree(t, p.Dir))
 }
