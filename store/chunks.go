@@ -58,9 +58,14 @@ type encoded struct {
 // prepare compresses c now, so that put need not.
 func (w *chunkWriter) prepare(c *chunk.Chunk, p *primer) {
 	if len(c.Data) <= sliceSize {
-		e := w.compress(c.Data, p)
-		w.ready[c.Sum] = encoded{e.form, slices.Clone(e.data)}
+		w.ready[c.Sum] = w.compressToKeep(c.Data, p)
 	}
+}
+
+// compressToKeep is compress with a result that outlasts the next call.
+func (w *chunkWriter) compressToKeep(data []byte, p *primer) encoded {
+	e := w.compress(data, p)
+	return encoded{e.form, slices.Clone(e.data)}
 }
 
 // put returns the id of c, storing it if it is new. p may be nil.

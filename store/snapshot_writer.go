@@ -64,8 +64,7 @@ func (w *SnapshotWriter) PutLeaf(content *chunk.Chunk) error {
 			}
 			c = &chunkWriter{encoder: encoder}
 		}
-		e := c.compress(content.Data, nil)
-		p.ready = &encoded{e.form, slices.Clone(e.data)}
+		p.ready = new(c.compressToKeep(content.Data, nil))
 		w.compressors.Put(c)
 	}
 	return w.put(p, len(content.Data))
