@@ -4,7 +4,6 @@ import (
 	"database/sql"
 	"embed"
 	"fmt"
-	"io/fs"
 	"strings"
 
 	"github.com/playhead/playhead/internal/filelock"
@@ -17,7 +16,7 @@ import (
 var migrations embed.FS
 
 func (s *Store) migrate() error {
-	steps, err := fs.Glob(migrations, "migrations/*.sql")
+	steps, err := readScripts(migrations)
 	if err != nil {
 		return err
 	}
@@ -57,19 +56,19 @@ func (s *Store) format(latest int) (int, error) {
 	if err := s.db.QueryRow(`PRAGMA user_version`).Scan(&format); err != nil {
 		return 0, fmt.Errorf("%s cannot be read: %w; if it is damaged, move it aside to start a new store", databaseFile, err)
 	}
-	if format > latest || format < 0 {
-		return 0, fmt.Errorf("%w: it has format %d, from a newer playhead, and this one reads up to format %d: upgrade playhead", ErrRefused, format, latest)
-	}
-	return format, nil
+	return format, checkFormat(format, latest)
 }
 
-func (s *Store) upgrade(file string, to int) error {
-	script, err := migrations.ReadFile(file)
-	if err != nil {
-		return err
+func checkFormat(format, latest int) error {
+	if format > latest || format < 0 {
+		return fmt.Errorf("%w: it has format %d, from a newer playhead, and this one reads up to format %d: upgrade playhead", ErrRefused, format, latest)
 	}
+	return nil
+}
+
+func (s *Store) upgrade(script string, to int) error {
 	return s.write(func(tx *sql.Tx) error {
-		_, err := tx.Exec(fmt.Sprintf("%s\nPRAGMA user_version = %d;", strings.ReplaceAll(string(script), idMarker, newStoreID()), to))
+		_, err := tx.Exec(fmt.Sprintf("%s\nPRAGMA user_version = %d;", strings.ReplaceAll(script, idMarker, newStoreID()), to))
 		return err
 	})
 }

@@ -80,6 +80,9 @@ func open(dir string) (*Store, error) {
 	return s, nil
 }
 
+// Dir returns the store's folder.
+func (s *Store) Dir() string { return s.dir }
+
 // Close closes the store. Finish its writers first.
 func (s *Store) Close() error { return s.db.Close() }
 

@@ -38,8 +38,9 @@ type Config struct {
 	Authority *Authority // vouches for both
 	Upstream  *Upstream
 	Source    Source
-	Offline   func() bool          // while true, nothing passes unread to a host that is read, whatever Source admits
-	Warn      func(message string) // hears of faults that the agent may hide
+	Services  map[string]http.Handler // playhead's own, by name: see [ServiceURL]
+	Offline   func() bool             // while true, nothing passes unread to a host that is read, whatever Source admits
+	Warn      func(message string)    // hears of faults that the agent may hide
 }
 
 // A Sidecar serves one run.
@@ -119,6 +120,10 @@ func (s *Sidecar) dispatch(w http.ResponseWriter, r *http.Request) error {
 	}
 	if r.Method == http.MethodConnect || r.URL.IsAbs() && r.URL.Host != s.address {
 		return s.serveProxy(w, r)
+	}
+	if service := s.service(r); service != nil {
+		service.ServeHTTP(w, r)
+		return nil
 	}
 	request, err := s.route(r)
 	if err != nil {

@@ -95,3 +95,10 @@ CREATE TABLE transcripts (
 ) STRICT;
 
 CREATE INDEX transcripts_by_run ON transcripts (run);
+
+CREATE TABLE events (
+  run INTEGER NOT NULL REFERENCES runs (seq) ON DELETE CASCADE,
+  n INTEGER NOT NULL,
+  event TEXT NOT NULL,
+  PRIMARY KEY (run, n)
+) STRICT, WITHOUT ROWID;

@@ -1,0 +1,15 @@
+package runner
+
+import (
+	"net/http"
+
+	"github.com/playhead/playhead/internal/tape"
+)
+
+// services returns what the sidecar answers itself, by name. They serve this
+// run alone, so whoever calls one is this run, whatever it claims.
+func (r *run) services(_ *tape.Recorder) map[string]http.Handler {
+	return map[string]http.Handler{
+		// One line for each service.
+	}
+}
