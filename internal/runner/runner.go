@@ -234,7 +234,7 @@ func (r *run) execute(road sidecar.Config) (Result, error) {
 	takeFirstSnapshot(recorder)
 	stopKeeping := r.keepSession(writer, secrets, recorder)
 	hands := r.newTypist(recorder)
-	road.Source, road.Services, road.Warn = recorder, r.services(recorder), r.control.warn
+	road.Source, road.Services, road.Warn = recorder, r.ownServices(recorder), r.control.warn
 	proxy := sidecar.Serve(r.listener, road)
 	exitCode, err := r.runWithInput(supervisor.Spec{
 		Path: r.path, Args: r.launch.Args, Env: r.launch.Env.Pairs(), Dir: r.workDir, Sandbox: r.box,

@@ -6,9 +6,9 @@ import (
 	"github.com/playhead/playhead/internal/tape"
 )
 
-// services returns what the sidecar answers itself, by name. They serve this
+// ownServices returns what the sidecar answers itself, by name. They serve this
 // run alone, so whoever calls one is this run, whatever it claims.
-func (r *run) services(_ *tape.Recorder) map[string]http.Handler {
+func (r *run) ownServices(_ *tape.Recorder) map[string]http.Handler {
 	return map[string]http.Handler{
 		// One line for each service.
 	}
