@@ -15,7 +15,7 @@ var layers = []string{
 	"store",
 	"internal/secret", "internal/provider", "internal/price", "internal/gitdir", "internal/baregit", "internal/project",
 	"internal/config", "internal/snapshot", "internal/redact", "internal/match", "internal/edit",
-	"internal/sidecar", "internal/agent", "internal/session", "internal/tape", "sdk", "internal/capture", "internal/tty", "pty", "internal/sandbox", "internal/supervisor",
+	"internal/toolcall", "internal/sidecar", "internal/agent", "internal/session", "internal/tape", "sdk", "internal/capture", "internal/tty", "pty", "internal/sandbox", "internal/supervisor",
 	"internal/view", "internal/diff", "internal/note",
 	"internal/typist", "internal/trust", "internal/stage", "internal/runner",
 	"internal/pack", "internal/importer",
