@@ -12,7 +12,7 @@ import (
 var layers = []string{
 	"internal/trace",
 	"internal/termtext", "internal/filelock", "internal/scratch", "internal/environ", "internal/smallfile", "internal/chunk",
-	"store",
+	"store", "internal/approval",
 	"internal/secret", "internal/provider", "internal/price", "internal/gitdir", "internal/baregit", "internal/project",
 	"internal/config", "internal/snapshot", "internal/redact", "internal/match", "internal/edit",
 	"internal/toolcall", "internal/sidecar", "internal/agent", "internal/session", "internal/tape", "sdk", "internal/capture", "internal/tty", "pty", "internal/sandbox", "internal/supervisor",

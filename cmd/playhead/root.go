@@ -44,7 +44,7 @@ func commandGroups() []commandGroup {
 	return []commandGroup{
 		group("Run an agent", newDemoCommand(), newRecordCommand(), newReplayCommand(), newForkCommand(), newRewindCommand(), newDemoAgentCommand()),
 		group("See what it did", newRunsCommand(), newSearchCommand(), newShowCommand(), newDiffCommand(), newLogCommand(), newRestoreCommand()),
-		group("Watch", newDashboardCommand(), newTerminalsCommand(), newAttachCommand(), newTUICommand()),
+		group("Watch", newDashboardCommand(), newTerminalsCommand(), newAttachCommand(), newTUICommand(), newApprovalsCommand(), newAnswerCommand(true), newAnswerCommand(false)),
 		group("Share it, and keep it as a test",
 			newPackCommand(), newUnpackCommand(), newTestCommand(), newExportCommand(), newImportCommand(), newRedactCommand(), newTestOneCommand()),
 		group("Look after it", newRmCommand(), newGCCommand(), newTrustCommand(), newDoctorCommand(), newVersionCommand(), newDoctorProbeCommand()),

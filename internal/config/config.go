@@ -21,12 +21,13 @@ const ProjectFile = "playhead.toml"
 
 // Config is all settings, checked.
 type Config struct {
-	Hosts        []Host           // from [[provider]] and [[http]]
-	Prices       []price.Override // the project's first
-	StallTimeout time.Duration
-	Sandbox      Sandbox
-	Ignore       Ignore
-	Redactions   []Redaction // with the whole paths of their gitleaks files
+	Hosts           []Host           // from [[provider]] and [[http]]
+	Prices          []price.Override // the project's first
+	StallTimeout    time.Duration
+	ApprovalTimeout time.Duration
+	Sandbox         Sandbox
+	Ignore          Ignore
+	Redactions      []Redaction // with the whole paths of their gitleaks files
 
 	// Project is the part of the above that came from the project's file, which
 	// a clone or an agent may have written. Both are from one reading of it.
@@ -53,7 +54,7 @@ type Host struct {
 
 // Load reads the settings that apply to the project at root.
 func Load(root string) (Config, error) {
-	config := Config{StallTimeout: 30 * time.Minute}
+	config := Config{StallTimeout: 30 * time.Minute, ApprovalTimeout: 2 * time.Minute}
 	if path := UserFile(); path != "" {
 		part, err := config.addFile(path, root)
 		if err != nil {

@@ -17,8 +17,9 @@ import (
 
 // file is one settings file, as it is written.
 type file struct {
-	StallTimeout string `toml:"stall_timeout"`
-	HTTP         []struct {
+	StallTimeout    string `toml:"stall_timeout"`
+	ApprovalTimeout string `toml:"approval_timeout"`
+	HTTP            []struct {
 		Host string `toml:"host"`
 	} `toml:"http"`
 	Provider []struct {
@@ -50,12 +51,11 @@ func (c *Config) add(text []byte, root string) (Part, error) {
 	wrong := func(key string, index int, err error) (Part, error) {
 		return Part{}, fmt.Errorf("%d: %s: %w", lineOf(text, key, index), key, err)
 	}
-	if f.StallTimeout != "" {
-		timeout, err := time.ParseDuration(f.StallTimeout)
-		if err != nil || timeout <= 0 {
-			return wrong("stall_timeout", 0, fmt.Errorf(`%q is no length of time: write it as "90s" or "10m"`, f.StallTimeout))
-		}
-		c.StallTimeout = timeout
+	if err := setDuration(&c.StallTimeout, f.StallTimeout); err != nil {
+		return wrong("stall_timeout", 0, err)
+	}
+	if err := setDuration(&c.ApprovalTimeout, f.ApprovalTimeout); err != nil {
+		return wrong("approval_timeout", 0, err)
 	}
 	var hosts []Host
 	for i, entry := range f.Provider {
@@ -164,4 +164,17 @@ func lineOf(text []byte, key string, index int) int {
 		}
 	}
 	return line
+}
+
+// setDuration leaves the setting as it is if the file has no text for it.
+func setDuration(setting *time.Duration, text string) error {
+	if text == "" {
+		return nil
+	}
+	length, err := time.ParseDuration(text)
+	if err != nil || length <= 0 {
+		return fmt.Errorf(`%q is no length of time: write it as "90s" or "10m"`, text)
+	}
+	*setting = length
+	return nil
 }
