@@ -43,6 +43,7 @@ type Agent struct {
 	housekeeping  func(request *sidecar.Request, signed bool) bool
 	sessions      *sessions
 	questions     *questions
+	permits       []permit
 }
 
 func known() []Agent { return []Agent{claude(), codex(), gemini(), opencode()} }

@@ -49,6 +49,7 @@ func claude() Agent {
 		role:         claudeRole,
 		sessions:     claudeSessions(),
 		questions:    claudeQuestions(),
+		permits:      []permit{{"--dangerously-skip-permissions", "--permission-mode"}},
 		housekeeping: claudeHousekeeping,
 	}
 }
@@ -128,6 +129,9 @@ func claudeLayers(l *Launch) []layer {
 // off several features. Where its settings would undo the wiring, they are
 // overruled with --settings.
 func wireClaude(l *Launch) error {
+	if l.Sandboxed && os.Geteuid() == 0 && l.Env["IS_SANDBOX"] == "" {
+		l.Env["IS_SANDBOX"] = "1" // or root may not skip permissions
+	}
 	base := anthropicURL()
 	l.preferProxy(base, l.Own[base.variable] != "")
 

@@ -47,6 +47,7 @@ func codex() Agent {
 		role:          codexRole,
 		sessions:      codexSessions(),
 		questions:     codexQuestions(),
+		permits:       []permit{{"--skip-git-repo-check", ""}, {"--dangerously-bypass-approvals-and-sandbox", "-s --sandbox --full-auto --yolo"}},
 		housekeeping:  codexHousekeeping,
 	}
 }

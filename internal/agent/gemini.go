@@ -37,6 +37,7 @@ func gemini() Agent {
 		role:          geminiRole,
 		sessions:      geminiSessions(),
 		questions:     geminiQuestions(),
+		permits:       []permit{{"--yolo", "-y --approval-mode"}, {"--skip-trust", ""}},
 		// It cannot start without the answer to :loadCodeAssist, so that is recorded.
 		housekeeping: func(request *sidecar.Request, _ bool) bool {
 			return strings.HasSuffix(request.Path, ":recordCodeAssistMetrics") || strings.HasSuffix(request.Path, ":listExperiments")

@@ -36,6 +36,7 @@ func opencode() Agent {
 		firstSettings: opencodeFirstSettings,
 		role:          opencodeRole,
 		sessions:      opencodeSessions(),
+		permits:       []permit{{"--auto", ""}},
 	}
 }
 

@@ -29,7 +29,7 @@ func (r *run) camera(secrets *secret.Set) tape.Files {
 		return tape.Files{}
 	}
 	source := *r.files
-	source.HoldsSecret, source.Outputs = secrets.In, []*os.File{os.Stdout, os.Stderr}
+	source.HoldsSecret, source.Outputs = secrets.In, []*os.File{os.Stdout, os.Stderr, r.streams[1]}
 	return tape.Files{Camera: snapshot.NewCamera(r.Store, source), Recorded: r.recordedFiles}
 }
 

@@ -3,7 +3,6 @@ package runner
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -19,7 +18,7 @@ func (r *run) planInput() error {
 	if r.OwnInput {
 		return nil
 	}
-	onTerminal, keyboard, size := supervisor.FindTerminal([3]*os.File{os.Stdin, os.Stdout, os.Stderr})
+	onTerminal, keyboard, size := supervisor.FindTerminal(r.streams)
 	if r.Recording == nil {
 		if onTerminal[0] || onTerminal[1] {
 			r.record.Wiring.Settled = r.agent.Settled(&r.launch)

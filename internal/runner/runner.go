@@ -32,7 +32,7 @@ import (
 	"github.com/playhead/playhead/store"
 )
 
-// A Spec describes a run. It uses this process's environment and standard streams.
+// A Spec describes a run. It uses this process's environment and, unless it says otherwise, standard streams.
 type Spec struct {
 	Store   *store.Store
 	Config  config.Config
@@ -41,7 +41,11 @@ type Spec struct {
 	Dir     string
 	Sandbox bool // the run is refused if it cannot have one
 
-	Rewind *Rewind // nil unless it goes on from a point of an earlier run
+	NoInput bool     // the agent's standard input is empty
+	Output  *os.File // gets the agent's standard output and error; nil for this process's
+
+	Rewind  *Rewind     // nil unless it goes on from a point of an earlier run
+	resumes *resumption // set by [ForJob]
 
 	Recording *trace.Run // the run to replay; nil for live answers
 	Fork      *tape.Fork // where the replay goes live; nil if it never does
@@ -87,6 +91,7 @@ type run struct {
 	launch   agent.Launch
 	path     string // of the command's first word
 	workDir  string // where the agent starts, as it sees it
+	streams  [3]*os.File
 	token    string
 	listener net.Listener
 	record   trace.Run
@@ -109,6 +114,11 @@ type run struct {
 // agent's own failure is no error: the result has its exit code.
 func Run(ctx context.Context, spec Spec) (Result, error) {
 	r := newRun(spec)
+	closeStreams, err := r.openStreams()
+	if err != nil {
+		return Result{}, err
+	}
+	defer closeStreams()
 	defer r.strikeStage()
 	if err := r.setStage(); err != nil {
 		return Result{}, err
@@ -121,7 +131,6 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	}
 	r.keepVariables()
 	r.chooseFiles()
-	var err error
 	if r.Recording != nil { // first, so that it is read while the sandbox is built
 		if r.playback, err = tape.NewPlayback(r.Store, *r.Recording, r.record, Rules(r.Recording, &r.record, r.Config.Ignore), r.Fork); err != nil {
 			return Result{}, fmt.Errorf("run %s: %w", r.Recording.ID, err)
@@ -238,7 +247,7 @@ func (r *run) execute(road sidecar.Config) (Result, error) {
 	proxy := sidecar.Serve(r.listener, road)
 	exitCode, err := r.runWithInput(supervisor.Spec{
 		Path: r.path, Args: r.launch.Args, Env: r.launch.Env.Pairs(), Dir: r.workDir, Sandbox: r.box,
-		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Tap: recorder.Output,
+		Stdin: r.streams[0], Stdout: r.streams[1], Stderr: r.streams[2], Tap: recorder.Output,
 	}, recorder, hands)
 	proxy.Close()
 	stopKeeping()

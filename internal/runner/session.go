@@ -35,6 +35,10 @@ func (r *run) resume() (err error) {
 			err = r.agent.Resume(&r.launch, r.Rewind.Session)
 			r.Command = r.launch.Args
 		}
+	case r.resumes != nil:
+		r.record.Parent = r.resumes.run
+		err = r.agent.Resume(&r.launch, r.resumes.session)
+		r.Command = r.launch.Args
 	}
 	if err != nil {
 		return SetupError{fmt.Errorf("give the agent its session: %w", err)}
