@@ -16,6 +16,12 @@ func Acquire(path string) (*os.File, error) { return acquire(path, unix.LOCK_EX)
 // Share is like [Acquire], but keeps out only those who call that.
 func Share(path string) (*os.File, error) { return acquire(path, unix.LOCK_SH) }
 
+// ErrHeld means that another holder has the lock.
+var ErrHeld error = unix.EWOULDBLOCK
+
+// Try is like [Acquire], but fails with [ErrHeld] where that would wait.
+func Try(path string) (*os.File, error) { return acquire(path, unix.LOCK_EX|unix.LOCK_NB) }
+
 func acquire(path string, how int) (*os.File, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|unix.O_NOFOLLOW, 0o600)
 	if err != nil {
