@@ -29,6 +29,7 @@ func newTrustCommand() *cobra.Command {
 
   - the settings in playhead.toml that run a command, shape the sandbox or send
     data, where they differ from the copy that you last trusted;
+  - the project's workflows and prompts, likewise;
   - the recorded commands, if the store was not made by your own playhead.
 
 It exits 2 if you decline, or if it is called from inside a run.`,
@@ -47,7 +48,7 @@ func trustProject(yes bool) error {
 	if err != nil {
 		return fmt.Errorf("find the current folder: %w", err)
 	}
-	_, comparison, err := compareSettings(dir, trust.Concern{Reach: true, Prices: true, Agents: true})
+	_, comparison, err := compareSettings(dir, trust.Concern{Reach: true, Prices: true, Agents: true, Workflows: true})
 	if err != nil {
 		return err
 	}
@@ -113,12 +114,19 @@ func trustedSettings(dir string, concern trust.Concern) (config.Config, error) {
 func compareSettings(dir string, concern trust.Concern) (config.Config, trust.Comparison, error) {
 	root := project.Root(dir)
 	settings, err := config.Load(root)
+	if err == nil && concern.Workflows {
+		settings.Project.Recipes, err = config.ReadRecipes(root)
+	}
 	if err != nil {
 		return settings, trust.Comparison{}, err
 	}
 	comparison, err := trust.Compare(dir, root, settings.Project, concern)
 	if difference := comparison.Difference(); err == nil && len(difference) > 0 {
-		say("%s differs from what you have trusted:\n  %s", filepath.Join(root, config.ProjectFile), strings.Join(difference, "\n  "))
+		what := filepath.Join(root, config.ProjectFile)
+		if len(settings.Project.Recipes) > 0 {
+			what += ", with the workflows and prompts beside it,"
+		}
+		say("%s differs from what you have trusted:\n  %s", what, strings.Join(difference, "\n  "))
 	}
 	return settings, comparison, err
 }

@@ -44,6 +44,9 @@ type Part struct {
 	Agents  []Agent // never merged, since only the project's need trust
 
 	Redactions []Redaction // as they are written
+
+	Workflow Workflow
+	Recipes  map[string]string // from [ReadRecipes], where they are wanted
 }
 
 // A Host is an origin whose calls are recorded.

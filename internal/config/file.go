@@ -1,15 +1,10 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/pelletier/go-toml/v2"
-	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/playhead/playhead/internal/price"
 	"github.com/playhead/playhead/internal/smallfile"
@@ -31,6 +26,8 @@ type file struct {
 	Redact  []Redaction  `toml:"redact"`
 	Ignore  ignoreTable  `toml:"ignore"`
 	Sandbox sandboxTable `toml:"sandbox"`
+
+	Workflow Workflow `toml:"workflow"`
 }
 
 type priceEntry struct {
@@ -45,8 +42,8 @@ type priceEntry struct {
 func (c *Config) add(text []byte, root string) (Part, error) {
 	text = smallfile.AsUTF8(text)
 	var f file
-	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&f); err != nil {
-		return Part{}, describe(err)
+	if err := Decode(text, &f, "docs/config.md"); err != nil {
+		return Part{}, err
 	}
 	wrong := func(key string, index int, err error) (Part, error) {
 		return Part{}, fmt.Errorf("%d: %s: %w", lineOf(text, key, index), key, err)
@@ -106,7 +103,7 @@ func (c *Config) add(text []byte, root string) (Part, error) {
 	}
 	c.Hosts, c.Prices = slices.Concat(hosts, c.Hosts), slices.Concat(prices, c.Prices)
 	c.Sandbox.add(sandbox)
-	return Part{hosts, prices, sandbox, agents, f.Redact}, nil
+	return Part{Hosts: hosts, Prices: prices, Sandbox: sandbox, Agents: agents, Redactions: f.Redact, Workflow: f.Workflow}, nil
 }
 
 func (p priceEntry) check() error {
@@ -119,51 +116,6 @@ func (p priceEntry) check() error {
 		}
 	}
 	return nil
-}
-
-func describe(err error) error {
-	if missing, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		first := missing.Errors[0]
-		line, _ := first.Position()
-		return fmt.Errorf("%d: unknown key %q: docs/config.md lists the keys", line, strings.Join(first.Key(), "."))
-	}
-	line := 1
-	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ = syntax.Position()
-	}
-	message := strings.TrimPrefix(err.Error(), "toml: ")
-	if what, _, mismatch := strings.Cut(message, " into struct field "); mismatch {
-		message = "a " + strings.TrimPrefix(what, "cannot decode ") + " does not belong here: docs/config.md shows each key's form"
-	}
-	return fmt.Errorf("%d: %s", line, message)
-}
-
-// lineOf finds a dotted key, or the index'th table of that name. For a key in an
-// inline table it finds the table.
-func lineOf(text []byte, key string, index int) int {
-	var parser unstable.Parser
-	parser.Reset(text)
-	line, table := 1, ""
-	for parser.NextExpression() && index >= 0 {
-		expression := parser.Expression()
-		name, at := "", 0
-		for keys := expression.Key(); keys.Next(); {
-			name += strings.ToLower(string(keys.Node().Data)) + "."
-			at = parser.Shape(keys.Node().Raw).Start.Line
-		}
-		if expression.Kind == unstable.KeyValue {
-			name = table + name
-		} else {
-			table = name
-		}
-		if strings.HasPrefix(key+".", name) {
-			line = at
-		}
-		if name == key+"." {
-			index--
-		}
-	}
-	return line
 }
 
 // setDuration leaves the setting as it is if the file has no text for it.

@@ -1,12 +1,14 @@
 package runner
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 
 	"github.com/playhead/playhead/internal/agent"
 	"github.com/playhead/playhead/internal/session"
+	"github.com/playhead/playhead/internal/supervisor"
 	"github.com/playhead/playhead/store"
 )
 
@@ -83,4 +85,13 @@ func (r *run) openStreams() (closeAll func(), err error) {
 	}
 	r.streams[0], err = os.Open(os.DevNull)
 	return func() { r.streams[0].Close() }, err
+}
+
+// stopWith ends a process that nobody attends when ctx ends, until the result is called.
+func (r *run) stopWith(ctx context.Context) (release func()) {
+	forget := func() bool { return false }
+	if r.NoInput {
+		r.control.started = func(p *supervisor.Process) { forget = context.AfterFunc(ctx, p.Stop) }
+	}
+	return func() { forget() }
 }

@@ -37,11 +37,12 @@ type Spec struct {
 	Store   *store.Store
 	Config  config.Config
 	Name    string
+	Title   string // in place of the start of the first prompt
 	Command []string
 	Dir     string
 	Sandbox bool // the run is refused if it cannot have one
 
-	NoInput bool     // the agent's standard input is empty
+	NoInput bool     // the agent's standard input is empty, and it is stopped when the context ends
 	Output  *os.File // gets the agent's standard output and error; nil for this process's
 
 	Rewind  *Rewind     // nil unless it goes on from a point of an earlier run
@@ -160,6 +161,7 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	defer r.stopWith(ctx)()
 	return r.execute(road)
 }
 
@@ -226,6 +228,7 @@ func (r *run) execute(road sidecar.Config) (Result, error) {
 		return Result{}, err
 	}
 	r.record.Command, r.record.Started = secrets.MaskCommand(r.Command), time.Now()
+	r.record.Title = secrets.MaskString(r.Title)
 	writer, err := r.Store.Begin(&r.record)
 	if err != nil {
 		return Result{}, err

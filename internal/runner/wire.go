@@ -40,14 +40,21 @@ func (r *run) wire() (road sidecar.Config, err error) {
 	}
 	r.record.Wiring.Proxied = l.Proxied
 
-	outside := httpproxy.Config{
-		HTTPProxy:  l.Own.First("HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"),
-		HTTPSProxy: l.Own.First("HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy"),
-		NoProxy:    l.Own.First("NO_PROXY", "no_proxy"),
-	}
-	road.Routes, road.Upstream = l.Routes, sidecar.NewUpstream(outside.ProxyFunc(), ownRoots(l.Own), r.Config.StallTimeout)
-	road.Upstream.Fence = r.fence()
+	road.Routes, road.Upstream = l.Routes, r.upstream()
 	return road, nil
+}
+
+// upstream returns the sidecar's way out, once the routes are known.
+func (r *run) upstream() *sidecar.Upstream {
+	own := r.launch.Own
+	outside := httpproxy.Config{
+		HTTPProxy:  own.First("HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"),
+		HTTPSProxy: own.First("HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy"),
+		NoProxy:    own.First("NO_PROXY", "no_proxy"),
+	}
+	upstream := sidecar.NewUpstream(outside.ProxyFunc(), ownRoots(own), r.Config.StallTimeout)
+	upstream.Fence = r.fence()
+	return upstream
 }
 
 // declared returns the settings' hosts. A replay has its recording's first: to

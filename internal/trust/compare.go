@@ -23,6 +23,8 @@ type Concern struct {
 	Reach  bool // [sandbox], [[http]] and [[provider]], for a sandboxed run
 	Prices bool // [[price]], for a run with a budget
 	Agents bool // [[agent]], for a front end that starts one
+
+	Workflows bool // [workflow], and the files of the workflows and prompts
 }
 
 // A Comparison sets a project's settings against their trusted copy.
@@ -51,6 +53,7 @@ func Compare(dir, root string, part config.Part, concern Concern) (Comparison, e
 		if !c.recorded {
 			c.trusted.Prices = c.current.Prices // another project's say nothing of these
 			c.trusted.Agents = nil              // the same words may name another program here
+			c.trusted.Workflows = nil
 		}
 		return c, nil
 	}
@@ -96,7 +99,7 @@ func readCopy(folder string) (trusted settings, err error) {
 func (c Comparison) Difference() []string {
 	text := func(s settings) string {
 		var all strings.Builder
-		for _, line := range slices.Concat(s.Reach, s.Prices, s.Agents) {
+		for _, line := range slices.Concat(s.Reach, s.Prices, s.Agents, s.Workflows) {
 			all.WriteString(" " + line + "\n")
 		}
 		return all.String()
@@ -119,6 +122,9 @@ func (c Comparison) agreed() settings {
 	}
 	if c.concern.Prices {
 		s.Prices = c.current.Prices
+	}
+	if c.concern.Workflows {
+		s.Workflows = c.current.Workflows
 	}
 	if c.concern.Agents {
 		s.Agents = c.current.Agents

@@ -16,6 +16,8 @@ type settings struct {
 	Reach   []string `json:"reach"`   // what a sandboxed run may get at
 	Prices  []string `json:"prices"`
 	Agents  []string `json:"agents"`
+
+	Workflows []string `json:"workflows"`
 }
 
 func describe(root string, part config.Part) settings {
@@ -42,6 +44,7 @@ func describe(root string, part config.Part) settings {
 		s.Agents = append(s.Agents, describeAgent(agent))
 	}
 	slices.Sort(s.Agents)
+	s.Workflows = describeWorkflows(part)
 	return s
 }
 

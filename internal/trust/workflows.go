@@ -1,0 +1,26 @@
+package trust
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/playhead/playhead/internal/config"
+)
+
+// describeWorkflows keeps every line of the files in its order, since they are scripts and prompts.
+func describeWorkflows(part config.Part) (lines []string) {
+	shared := part.Workflow
+	for _, setting := range [][2]string{{"agent", shared.Agent}, {"description", shared.Description}, {"test", shared.Test}} {
+		if setting[1] != "" {
+			lines = append(lines, fmt.Sprintf("[workflow] %s %q", setting[0], setting[1]))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(part.Recipes)) {
+		for line := range strings.SplitSeq(strings.TrimSuffix(part.Recipes[name], "\n"), "\n") {
+			lines = append(lines, fmt.Sprintf("%q: %s", name, line))
+		}
+	}
+	return lines
+}
