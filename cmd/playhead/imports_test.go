@@ -14,6 +14,7 @@ var layers = []string{
 	"internal/termtext", "internal/filelock", "internal/scratch", "internal/environ", "internal/smallfile", "internal/chunk",
 	"store", "internal/approval",
 	"internal/secret", "internal/provider", "internal/price", "internal/gitdir", "internal/baregit", "internal/project",
+	"internal/audit", "internal/vault",
 	"internal/config", "internal/snapshot", "internal/redact", "internal/match", "internal/edit",
 	"internal/toolcall", "internal/sidecar", "internal/agent", "internal/session", "internal/tape", "sdk", "internal/capture", "internal/tty", "pty", "internal/sandbox", "internal/supervisor",
 	"internal/view", "internal/diff", "internal/note",
