@@ -35,6 +35,7 @@ type Agent struct {
 
 	settings      func(*Launch) environ.Env
 	wire          func(*Launch) error
+	servers       func(*Launch, *serverPlan) error
 	files         func(*Launch) Files
 	keys          func(*Launch) []string // nil for those of every provider
 	login         func(Past) string

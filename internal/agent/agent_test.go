@@ -132,7 +132,7 @@ func TestWiring(t *testing.T) {
 			maps.Copy(own, c.env)
 			l := Launch{
 				Args: strings.Fields(c.command), Dir: filepath.Join(home, "work"), Own: own, Env: maps.Clone(own),
-				Sidecar: sidecarURL, Scratch: home, Recorded: c.recorded,
+				Sidecar: sidecarURL, Scratch: home, Recorded: c.recorded, OnDisk: func(path string) string { return path },
 			}
 			got := strings.NewReplacer(sidecarURL, "@", home, "~").Replace(wire(t, &l))
 			for _, line := range c.want {

@@ -43,6 +43,7 @@ func claude() Agent {
 		fields:       []string{"diagnostics"},
 		settings:     claudeSettings,
 		wire:         wireClaude,
+		servers:      claudeServers,
 		files:        claudeFiles,
 		keys:         claudeKeys,
 		login:        claudeLogin,
@@ -109,13 +110,7 @@ func claudeSettings(l *Launch) environ.Env {
 func claudeLayers(l *Launch) []layer {
 	var given []byte
 	if values, _ := l.flag(nil, "--settings"); len(values) > 0 {
-		value := values[len(values)-1]
-		if given = plainJSON(value); !strings.HasPrefix(strings.TrimSpace(value), "{") {
-			if !filepath.IsAbs(value) {
-				value = filepath.Join(l.Dir, value)
-			}
-			given = readJSON(value)
-		}
+		given = l.jsonOrFile(values[len(values)-1])
 	}
 	return []layer{
 		{json: readJSON(filepath.Join(l.folder("CLAUDE_CONFIG_DIR", ".claude"), "settings.json"))},
@@ -154,15 +149,10 @@ func wireClaude(l *Launch) error {
 	for name, value := range overrides {
 		put(settings, value, "env", name)
 	}
-	text, err := json.Marshal(settings)
-	if err != nil {
-		return err
-	}
-	// In a file, since other users can read a process's arguments.
-	path := filepath.Join(l.Scratch, "claude-settings.json")
+	path, err := l.writeJSON("claude-settings.json", settings)
 	_, l.Args = l.flag(func(string) bool { return true }, "--settings")
 	l.insert("--settings", path)
-	return os.WriteFile(path, text, 0o600)
+	return err
 }
 
 // wired reports whether a variable of the agent's leads to the sidecar.

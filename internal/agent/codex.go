@@ -40,6 +40,7 @@ func codex() Agent {
 		fields:        []string{"client_metadata"},
 		turnFields:    []string{"internal_chat_message_metadata_passthrough"},
 		wire:          wireCodex,
+		servers:       codexServers,
 		files:         codexFiles,
 		keys:          func(*Launch) []string { return keysOf("openai", "azure") },
 		login:         codexLogin,

@@ -30,6 +30,7 @@ func gemini() Agent {
 		fields:        []string{"user_prompt_id", "request.session_id"},
 		settings:      geminiSettings,
 		wire:          wireGemini,
+		servers:       geminiServers,
 		files:         geminiFiles,
 		keys:          func(*Launch) []string { return keysOf("google", "vertex") },
 		login:         geminiLogin,

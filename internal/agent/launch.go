@@ -9,12 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tailscale/hujson"
-
 	"github.com/playhead/playhead/internal/environ"
 	"github.com/playhead/playhead/internal/provider"
 	"github.com/playhead/playhead/internal/sidecar"
-	"github.com/playhead/playhead/internal/smallfile"
 	"github.com/playhead/playhead/internal/trace"
 )
 
@@ -188,32 +185,21 @@ func (l *Launch) workDirs() []string {
 	return []string{cmp.Or(resolved, dir), dir}
 }
 
-// readSettings returns the text of an agent's file. One that is absent or broken
-// counts as empty: the agent itself will say what is wrong with it.
-func readSettings(path string) string {
-	return strings.TrimPrefix(smallfile.Read(path), "\ufeff")
+// has reports whether the agent is given one of these switches.
+func (l *Launch) has(names ...string) bool {
+	return slices.ContainsFunc(split(l.Args[l.At+1:], "", ""), func(a argument) bool { return slices.Contains(names, a.flag) })
 }
 
-func readJSON(path string) []byte { return plainJSON(readSettings(path)) }
-
-// plainJSON drops comments and trailing commas.
-func plainJSON(text string) []byte {
-	plain, err := hujson.Standardize([]byte(text))
-	if err != nil {
-		return nil
-	}
-	return plain
-}
-
-// put sets a value deep inside a decoded JSON object.
-func put(object map[string]any, value any, path ...string) {
-	for _, key := range path[:len(path)-1] {
-		inner, isObject := object[key].(map[string]any)
-		if !isObject {
-			inner = map[string]any{}
-			object[key] = inner
+// afterLast returns the index that follows the last use of a flag with a value, or else the agent's name.
+func (l *Launch) afterLast(names ...string) int {
+	end := l.At + 1
+	for i := end; i < len(l.Args) && l.Args[i] != "--"; i++ {
+		if name, _, joined := strings.Cut(l.Args[i], "="); slices.Contains(names, name) {
+			if !joined && i+1 < len(l.Args) {
+				i++
+			}
+			end = i + 1
 		}
-		object = inner
 	}
-	object[path[len(path)-1]] = value
+	return end
 }

@@ -16,6 +16,9 @@ import (
 	"github.com/playhead/playhead/internal/trace"
 )
 
+// opencodeInline is the variable for a config that beats its files.
+const opencodeInline = "OPENCODE_CONFIG_CONTENT"
+
 func opencode() Agent {
 	return Agent{
 		Name:       "opencode",
@@ -31,6 +34,7 @@ func opencode() Agent {
 		listings:      [][2]string{{tagged("available_skills"), tagged("skill")}},
 		injected:      []string{tagged("system-reminder")},
 		wire:          wireOpencode,
+		servers:       opencodeServers,
 		files:         opencodeState,
 		login:         opencodeLogin,
 		firstSettings: opencodeFirstSettings,
@@ -66,9 +70,8 @@ func wireOpencode(l *Launch) error {
 	for _, base := range []baseURL{anthropicURL(), openAIURL()} {
 		l.preferProxy(base, l.Own[base.variable] != "")
 	}
-	const inline = "OPENCODE_CONFIG_CONTENT"
 	upstreams := map[string]string{}
-	for _, layer := range append(opencodeFiles(l), layer{json: plainJSON(l.Own[inline])}) {
+	for _, layer := range append(opencodeFiles(l), layer{json: plainJSON(l.Own[opencodeInline])}) {
 		for id, settings := range gjson.GetBytes(layer.json, "provider").Map() {
 			if upstream := settings.Get("options.baseURL").Str; upstream != "" {
 				if upstreams[id] = expandOpencode(l, upstream); layer.project {
@@ -78,7 +81,7 @@ func wireOpencode(l *Launch) error {
 		}
 	}
 	config := map[string]any{}
-	_ = json.Unmarshal(plainJSON(l.Own[inline]), &config) // most often there is none
+	_ = json.Unmarshal(plainJSON(l.Own[opencodeInline]), &config) // most often there is none
 	changed := false
 	for _, id := range slices.Sorted(maps.Keys(upstreams)) {
 		upstream := upstreams[id]
@@ -101,7 +104,7 @@ func wireOpencode(l *Launch) error {
 		return nil
 	}
 	text, err := json.Marshal(config)
-	l.Env[inline] = string(text)
+	l.Env[opencodeInline] = string(text)
 	return err
 }
 
@@ -135,13 +138,9 @@ func opencodeBase(id string) baseURL {
 func opencodeFiles(l *Launch) []layer {
 	global := filepath.Join(l.folder("XDG_CONFIG_HOME", ".config"), "opencode")
 	var local []string
-	for dir, root := l.Dir, project.Root(l.Dir); ; dir = filepath.Dir(dir) {
-		local = append(local, filepath.Join(dir, ".opencode"), dir)
-		if dir == root || dir == filepath.Dir(dir) {
-			break
-		}
+	for _, dir := range downTo(project.Root(l.Dir), l.Dir) {
+		local = append(local, dir, filepath.Join(dir, ".opencode"))
 	}
-	slices.Reverse(local)
 	layers := []layer{{json: readJSON(filepath.Join(global, "config.json"))}}
 	for i, dir := range slices.Concat([]string{global}, local, []string{l.Own["OPENCODE_CONFIG_DIR"]}) {
 		for _, name := range []string{"opencode.json", "opencode.jsonc"} {

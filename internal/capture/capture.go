@@ -48,9 +48,9 @@ func Preload(folder string, env environ.Env, settings Settings) error {
 	if err := write(folder, settings); err != nil {
 		return fmt.Errorf("write the capture modules: %w", err)
 	}
-	prepend(env, "NODE_OPTIONS", "--require "+quoteForNode(filepath.Join(folder, "node", "preload.cjs")), " ")
+	env.PreloadInNode(filepath.Join(folder, "node", "preload.cjs"))
 	if !strings.Contains(folder, ":") { // PYTHONPATH has no way to quote one
-		prepend(env, "PYTHONPATH", filepath.Join(folder, "python"), ":")
+		env.Prepend("PYTHONPATH", filepath.Join(folder, "python"), ":")
 	}
 	return nil
 }
@@ -82,15 +82,4 @@ func expression(hosts []Host) string {
 		origins[i] = wildcards.Replace(regexp.QuoteMeta(host.Scheme + "://" + net.JoinHostPort(host.Pattern, host.Port)))
 	}
 	return "^(?:" + strings.Join(origins, "|") + ")$"
-}
-
-func quoteForNode(path string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(path) + `"`
-}
-
-func prepend(env environ.Env, name, value, separator string) {
-	if env[name] != "" {
-		value += separator + env[name]
-	}
-	env[name] = value
 }

@@ -22,8 +22,15 @@ var ErrHeld error = unix.EWOULDBLOCK
 // Try is like [Acquire], but fails with [ErrHeld] where that would wait.
 func Try(path string) (*os.File, error) { return acquire(path, unix.LOCK_EX|unix.LOCK_NB) }
 
+// AcquireFolder is like [Acquire] for a folder that exists, and leaves no file behind.
+func AcquireFolder(path string) (*os.File, error) { return lock(path, unix.O_DIRECTORY, unix.LOCK_EX) }
+
 func acquire(path string, how int) (*os.File, error) {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|unix.O_NOFOLLOW, 0o600)
+	return lock(path, os.O_RDWR|os.O_CREATE|unix.O_NOFOLLOW, how)
+}
+
+func lock(path string, flags, how int) (*os.File, error) {
+	file, err := os.OpenFile(path, flags, 0o600)
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,7 @@ func (r *run) startSandbox(ctx context.Context) (*supervisor.Sandbox, error) {
 
 // confineWith does without overlays where they are refused, as by an old bwrap.
 func (r *run) confineWith(backend sandbox.Backend) (*supervisor.Sandbox, error) {
-	box, err := supervisor.Confine(backend, r.plan, os.Stderr)
+	box, err := supervisor.Confine(backend, r.plan, r.notePath(), os.Stderr)
 	if err == nil {
 		return box, nil
 	}
@@ -54,7 +54,7 @@ func (r *run) confineWith(backend sandbox.Backend) (*supervisor.Sandbox, error) 
 		cause = refusal.Step
 	}
 	if readOnly := plainer.WithoutOverlays(); len(readOnly) > 0 {
-		if box, again := supervisor.Confine(backend, &plainer, os.Stderr); again == nil {
+		if box, again := supervisor.Confine(backend, &plainer, r.notePath(), os.Stderr); again == nil {
 			sayNow("warning: the sandbox can have no overlays here, so these are read-only: " + strings.Join(readOnly, ", ") +
 				"\n  " + cause)
 			return box, nil

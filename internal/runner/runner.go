@@ -243,13 +243,14 @@ func (r *run) execute(road sidecar.Config) (Result, error) {
 		Files: r.camera(secrets), Playback: r.playback, Block: r.Block, MaxCost: r.MaxCost,
 		Warn: r.control.warn, Stop: r.control.stop,
 	})
+	defer r.announce()()
 	takeFirstSnapshot(recorder)
 	stopKeeping := r.keepSession(writer, secrets, recorder)
 	hands := r.newTypist(recorder)
 	road.Source, road.Services, road.Warn = recorder, r.ownServices(recorder), r.control.warn
 	proxy := sidecar.Serve(r.listener, road)
 	exitCode, err := r.runWithInput(supervisor.Spec{
-		Path: r.path, Args: r.launch.Args, Env: r.launch.Env.Pairs(), Dir: r.workDir, Sandbox: r.box,
+		Path: r.path, Args: r.launch.Args, Env: r.launch.Env.Pairs(), Dir: r.workDir, Sandbox: r.box, Note: r.notePath(),
 		Stdin: r.streams[0], Stdout: r.streams[1], Stderr: r.streams[2], Tap: recorder.Output,
 	}, recorder, hands)
 	proxy.Close()

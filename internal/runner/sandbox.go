@@ -63,8 +63,8 @@ func (r *run) policy() sandbox.Policy {
 	settings, files := r.Config.Sandbox, r.stateOwner().Files(&r.launch)
 	return sandbox.Policy{
 		Dir: r.workDir, Project: project.Root(r.Dir), Scratch: r.launch.Scratch, Env: r.launch.Own,
-		Programs: []string{r.path, r.record.Agent.Path},
-		Read:     settings.Read, Write: settings.Write, Unmask: settings.Unmask, NoNesting: settings.NoNesting,
+		Programs: []string{r.path, r.record.Agent.Path}, Self: ownBinary(),
+		Read: settings.Read, Write: settings.Write, Unmask: settings.Unmask, NoNesting: settings.NoNesting,
 		Secret: r.ownFolders(),
 		State:  sandbox.State{Folders: files.Folders, Copies: files.Copies, Private: files.Private, Read: files.Read},
 		Hooks:  files.Hooks,

@@ -39,6 +39,9 @@ func (r *run) wire() (road sidecar.Config, err error) {
 		return road, SetupError{err}
 	}
 	r.record.Wiring.Proxied = l.Proxied
+	if err := r.wireServers(); err != nil {
+		return road, err
+	}
 
 	road.Routes, road.Upstream = l.Routes, r.upstream()
 	return road, nil

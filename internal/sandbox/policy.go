@@ -19,6 +19,7 @@ type Policy struct {
 	Scratch  string      // the run's own folder, which is writable inside
 	Env      environ.Env // the person's, for HOME, PATH and the like
 	Programs []string    // to be runnable even if they are not on PATH; the first is the command
+	Self     string      // playhead's binary, which the agent starts for its MCP servers
 
 	Read, Write []string
 	Unmask      []string // patterns for .env files: absolute, from "~/", or from the workspace

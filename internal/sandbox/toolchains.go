@@ -25,6 +25,7 @@ func (d *draft) allowToolchains() (bins []string) {
 	for _, program := range d.Programs {
 		t.addProgram(program)
 	}
+	t.show(d.Self)
 	for _, variable := range []string{"GOROOT", "JAVA_HOME", "DOTNET_ROOT", "RUSTUP_HOME", "PYENV_ROOT", "ASDF_DATA_DIR", "MISE_DATA_DIR"} {
 		t.show(d.Env[variable])
 	}

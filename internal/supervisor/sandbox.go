@@ -30,10 +30,11 @@ type Sandbox struct {
 
 // Confine builds a sandbox. If that cannot be done, the error is a
 // [*sandbox.RefusalError]. The supervisor writes to stderr only if it crashes.
-func Confine(backend sandbox.Backend, plan *sandbox.Plan, stderr *os.File) (*Sandbox, error) {
+// The note is as in a [Spec].
+func Confine(backend sandbox.Backend, plan *sandbox.Plan, note string, stderr *os.File) (*Sandbox, error) {
 	s := &Sandbox{Backend: backend}
 	var err error
-	s.supervisor, s.link, err = startSupervisor(stderr, func(command *sandbox.Command) error {
+	s.supervisor, s.link, err = startSupervisor(note, stderr, func(command *sandbox.Command) error {
 		if backend.Launch == nil {
 			return nil
 		}

@@ -39,6 +39,7 @@ type Spec struct {
 	Args []string // with argv[0]
 	Env  []string // the last value of a name counts; nil for our own
 	Dir  string   // empty for our own
+	Note string   // for [Above] to find; a Sandbox has its own. Every user can read it
 
 	// Sandbox, if set, is where the agent runs. It serves for one agent, which
 	// inherits no descriptor but its standard streams.
@@ -77,7 +78,7 @@ func Start(spec Spec) (*Process, error) {
 	p := &Process{signals: catchSignals(), done: make(chan struct{})}
 	if box := spec.Sandbox; box != nil {
 		p.supervisor, p.link, box.started = box.supervisor, box.link, true
-	} else if p.supervisor, p.link, err = startSupervisor(spec.Stderr, nil); err != nil {
+	} else if p.supervisor, p.link, err = startSupervisor(spec.Note, spec.Stderr, nil); err != nil {
 		releaseSignals(p.signals)
 		return nil, fmt.Errorf("start the supervisor: %w", err)
 	}
@@ -108,7 +109,7 @@ func newLaunch(spec Spec) (launch, error) {
 // startSupervisor gives the socket as standard input. All other descriptors go
 // through it, so that those which the user's shell opened for the agent (3<file,
 // or <(command)) keep their numbers.
-func startSupervisor(stderr *os.File, alter func(*sandbox.Command) error) (*os.Process, *link, error) {
+func startSupervisor(note string, stderr *os.File, alter func(*sandbox.Command) error) (*os.Process, *link, error) {
 	binary, err := ownBinary()
 	if err != nil {
 		return nil, nil, err
@@ -116,7 +117,7 @@ func startSupervisor(stderr *os.File, alter func(*sandbox.Command) error) (*os.P
 	if err := adoptOrphans(); err != nil {
 		return nil, nil, err
 	}
-	command := sandbox.Command{Path: binary, Args: []string{os.Args[0], Command}, Attr: &syscall.SysProcAttr{Setsid: true}}
+	command := sandbox.Command{Path: binary, Args: []string{os.Args[0], Command, note}, Attr: &syscall.SysProcAttr{Setsid: true}}
 	if alter != nil {
 		if err := alter(&command); err != nil {
 			return nil, nil, err

@@ -20,12 +20,8 @@ func RequirePerson() error { return RequirePersonAt(os.Getppid()) }
 // RequirePersonAt is [RequirePerson] for another process, such as the one at the
 // far end of a socket.
 func RequirePersonAt(pid int) error {
-	for pid > 0 {
-		parent, args := inspect(pid)
-		if len(args) > 1 && args[1] == supervisor.Command {
-			return ErrInsideRun
-		}
-		pid = parent
+	if _, inside := supervisor.Above(pid); inside {
+		return ErrInsideRun
 	}
 	return nil
 }
