@@ -47,7 +47,7 @@ func commandGroups() []commandGroup {
 		group("Watch", newDashboardCommand(), newTerminalsCommand(), newAttachCommand(), newTUICommand(), newApprovalsCommand(), newAnswerCommand(true), newAnswerCommand(false)),
 		group("Share it, and keep it as a test",
 			newPackCommand(), newUnpackCommand(), newTestCommand(), newExportCommand(), newImportCommand(), newRedactCommand(), newTestOneCommand()),
-		group("Look after it", newRmCommand(), newGCCommand(), newTrustCommand(), newDoctorCommand(), newVersionCommand(), newDoctorProbeCommand()),
+		group("Look after it", newRmCommand(), newGCCommand(), newTrustCommand(), newVaultCommand(), newAuditCommand(), newDoctorCommand(), newVersionCommand(), newDoctorProbeCommand()),
 	}
 }
 

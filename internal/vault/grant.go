@@ -76,6 +76,8 @@ func (g Grant) Terms() string {
 	return strings.Join(append(terms, "standing"), ", ")
 }
 
+func (g Grant) String() string { return fmt.Sprintf("%s (%s)", g.Project, g.Terms()) }
+
 // GrantsIn returns a secret's grants in one project.
 func (s Secret) GrantsIn(project string) []Grant {
 	scope := Scope{Project: project}.resolved()
@@ -97,7 +99,7 @@ func (v *Vault) Grant(name string, grant Grant) error {
 		return nil
 	})
 	if err == nil {
-		v.noteChange(audit.Entry{Event: "granted", Name: name, Project: grant.Project, Run: grant.Run, Detail: grant.Terms()})
+		v.noteChange(audit.Entry{Event: "granted", Name: name, Project: grant.Project, Run: grant.Run, Detail: grant.String()})
 	}
 	return err
 }
@@ -120,7 +122,7 @@ func (v *Vault) Revoke(name string, within Scope) ([]Grant, error) {
 		return nil, err
 	}
 	for _, g := range revoked {
-		v.noteChange(audit.Entry{Event: "revoked", Name: name, Project: g.Project, Run: g.Run, Detail: g.Terms()})
+		v.noteChange(audit.Entry{Event: "revoked", Name: name, Project: g.Project, Run: g.Run, Detail: g.String()})
 	}
 	return revoked, nil
 }
