@@ -149,7 +149,7 @@ func (s *Set) query(raw string, foreign bool) string {
 
 // digest is short, so that it cannot confirm a guess at a weak key.
 func (s *Set) digest(text string) string {
-	if s.declared[text] {
+	if s.isDeclared(text) {
 		text = CredentialMarker // the same for a replay that has another key
 	} else if !strings.ContainsAny(text, "/. ") {
 		s.Learn(text)

@@ -8,6 +8,7 @@ package secret
 
 import (
 	"bytes"
+	"encoding/base64"
 	"encoding/json"
 	"net/url"
 	"slices"
@@ -26,17 +27,19 @@ const (
 	// MinLength keeps words such as "test" or "none" from being masked
 	// everywhere because somebody used one as a key.
 	MinLength = 16
+	// ShortestKnown is the limit for a value that is known to be a secret. Less
+	// would turn up by chance, and masking it would damage downloads.
+	ShortestKnown = 6
 	// maxCookies bounds the work when a server sets a new cookie on each answer.
 	maxCookies = 64
 )
 
-// A Set holds the values to mask. It is safe for concurrent use.
+// A Set holds the values to mask. Its zero value has none, and it is safe for concurrent use.
 type Set struct {
+	mu       sync.RWMutex
 	declared map[string]bool // the environment's credentials
-
-	mu      sync.RWMutex
-	values  []value // longest first, so that none hides part of a longer one
-	cookies int
+	values   []value         // longest first, so that none hides part of a longer one
+	cookies  int
 }
 
 type value struct {
@@ -47,13 +50,12 @@ type value struct {
 // NewSet returns a set that knows the run's token, and the credentials among
 // the NAME=value pairs of env.
 func NewSet(token string, env []string) *Set {
-	s := &Set{declared: map[string]bool{}}
+	s := &Set{}
 	s.add(token, TokenMarker, 0)
 	for _, pair := range env {
 		name, text, _ := strings.Cut(pair, "=")
 		if isCredentialVariable(name, text) {
-			s.declared[text] = true
-			s.Learn(text)
+			s.Declare(text)
 		} else if strings.Contains(text, "@") {
 			if address, err := url.Parse(text); err == nil {
 				s.LearnURL(address)
@@ -80,6 +82,32 @@ func (s *Set) Learn(credential string) {
 	s.add(strings.TrimSpace(credential), CredentialMarker, 0)
 }
 
+// Declare is Learn for a credential that a replay will have another of.
+func (s *Set) Declare(credential string) {
+	s.Learn(credential)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.declared == nil {
+		s.declared = map[string]bool{}
+	}
+	s.declared[credential] = true
+}
+
+func (s *Set) isDeclared(text string) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.declared[text]
+}
+
+// Replace adds a value that is known to be a secret, with a marker of its own.
+// It is also found inside base64.
+func (s *Set) Replace(text, marker string) {
+	if len(text) < ShortestKnown || s.knows(text) {
+		return
+	}
+	s.insert(append(spellings(text), inBase64(text)...), marker, 0)
+}
+
 func (s *Set) learnCookie(text string) {
 	if len(text) < MinLength || s.knows(text) {
 		return
@@ -96,9 +124,13 @@ func (s *Set) add(text, marker string, cookie int) {
 	if len(text) < MinLength || s.knows(text) || strings.Contains(marker, text) {
 		return
 	}
+	s.insert(spellings(text), marker, cookie)
+}
+
+func (s *Set) insert(texts []string, marker string, cookie int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, spelling := range spellings(text) {
+	for _, spelling := range texts {
 		s.values = append(s.values, value{[]byte(spelling), []byte(marker), cookie})
 	}
 	slices.SortStableFunc(s.values, func(a, b value) int { return len(b.text) - len(a.text) })
@@ -112,7 +144,7 @@ func (s *Set) knows(text string) bool {
 
 // spellings returns text as it looks alone, in a URL, on a terminal and in JSON.
 func spellings(text string) []string {
-	all := []string{text, url.QueryEscape(text), strings.ReplaceAll(text, "\n", "\r\n")}
+	all := []string{text, url.QueryEscape(text), url.PathEscape(text), strings.ReplaceAll(text, "\n", "\r\n")}
 	for _, escapeHTML := range []bool{false, true} {
 		var quoted strings.Builder
 		encoder := json.NewEncoder(&quoted)
@@ -123,6 +155,20 @@ func spellings(text string) []string {
 	}
 	slices.Sort(all)
 	return slices.Compact(all)
+}
+
+// inBase64 returns the characters that text alone decides in base64, at each of
+// the three places where it can start in a group.
+func inBase64(text string) (all []string) {
+	for before := range 3 {
+		for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
+			encoded := encoding.EncodeToString(append(make([]byte, before), text...))
+			if own := encoded[(8*before+5)/6 : 8*(before+len(text))/6]; !slices.Contains(all, own) {
+				all = append(all, own)
+			}
+		}
+	}
+	return all
 }
 
 // Len returns how many spellings of values each Mask looks for.
@@ -142,7 +188,7 @@ func (s *Set) In(b []byte) bool {
 // Mask returns b with each known value replaced. It never changes b, and
 // returns b itself if there is nothing to replace.
 func (s *Set) Mask(b []byte) []byte {
-	if len(b) < MinLength {
+	if len(b) < ShortestKnown {
 		return b
 	}
 	s.mu.RLock()

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -25,6 +26,8 @@ type Fence struct {
 	// any address. One with a wildcard may lead to public addresses only, since
 	// others choose where such names point.
 	Allowed []string
+	// Bound, if set, returns more such entries, which may grow during the run.
+	Bound func() []string
 	// Public allows every other name too, as far as it leads to a public address.
 	// The providers' own hosts always count as such.
 	Public bool
@@ -48,7 +51,11 @@ func (f *Fence) judge(address string) (anyAddress bool, err error) {
 	name = strings.TrimSuffix(name, ".")
 	_, allowed := provider.ByHost(name)
 	allowed = allowed && port == "443" || f.Public
-	for _, entry := range f.Allowed {
+	entries := f.Allowed
+	if f.Bound != nil {
+		entries = slices.Concat(entries, f.Bound())
+	}
+	for _, entry := range entries {
 		pattern, onlyPort, err := net.SplitHostPort(entry)
 		if err != nil {
 			pattern, onlyPort = entry, port

@@ -26,10 +26,17 @@ func (s *Sidecar) serveProxy(w http.ResponseWriter, r *http.Request) error {
 		return s.connect(w, r)
 	}
 	origin := &url.URL{Scheme: r.URL.Scheme, Host: r.URL.Host, User: r.URL.User}
-	if host, listed := s.host(origin); listed {
-		return s.answer(w, r, newRequest(r, origin, host.Provider, r.URL.EscapedPath()))
+	return s.serveOrigin(w, r, origin)
+}
+
+// serveOrigin answers a request that came by the proxy, whether or not its host is read.
+func (s *Sidecar) serveOrigin(w http.ResponseWriter, r *http.Request, origin *url.URL) error {
+	host, listed := s.host(origin)
+	request := newRequest(r, origin, host.Provider, r.URL.EscapedPath())
+	if !listed {
+		return s.passUnread(w, r, request)
 	}
-	return s.passUnread(w, r, r.URL)
+	return s.answer(w, r, request)
 }
 
 func (s *Sidecar) connect(w http.ResponseWriter, r *http.Request) error {
@@ -138,32 +145,19 @@ func (s *Sidecar) serveIntercepted(w http.ResponseWriter, r *http.Request, tunne
 	if address(origin) != address(tunnel.origin) {
 		return refusef(http.StatusMisdirectedRequest, "this tunnel leads to %s, not to %s", tunnel.origin.Host, r.Host)
 	}
-	request := newRequest(r, origin, "", r.URL.EscapedPath())
-	host, listed := s.host(origin)
-	if !listed {
-		return s.passUnread(w, r, request.URL)
-	}
-	request.Provider = host.Provider
-	return s.answer(w, r, request)
+	return s.serveOrigin(w, r, origin)
 }
 
 // passUnread relays one request and its answer as streams, past the source.
-func (s *Sidecar) passUnread(w http.ResponseWriter, r *http.Request, target *url.URL) error {
-	if err := s.Source.Admit(address(target)); err != nil {
+func (s *Sidecar) passUnread(w http.ResponseWriter, r *http.Request, request *Request) error {
+	if err := s.Source.Admit(address(request.URL)); err != nil {
 		return refusef(http.StatusForbidden, "%v", err)
-	}
-	out := outgoing(r.Context(), &Request{Method: r.Method, URL: target, Header: endToEnd(r.Header)})
-	if isUpgrade(r) {
-		out.Header["Connection"], out.Header["Upgrade"] = []string{"Upgrade"}, r.Header["Upgrade"]
-	}
-	if r.ContentLength != 0 {
-		out.Body, out.ContentLength = r.Body, r.ContentLength
 	}
 	control := http.NewResponseController(w)
 	_ = control.EnableFullDuplex() // HTTP/2 always is
-	response, err := s.Upstream.roundTrip(out)
+	response, err := s.stream(r, request)
 	if err != nil {
-		return s.unreachable(target, err)
+		return s.unreachable(request.URL, err)
 	}
 	far, switched := response.Body.(io.ReadWriteCloser)
 	if response.StatusCode != http.StatusSwitchingProtocols || !switched {

@@ -14,6 +14,9 @@ const MaxBody = 256 << 20
 
 // answer gets the source's answer to a request, and relays it.
 func (s *Sidecar) answer(w http.ResponseWriter, r *http.Request, request *Request) error {
+	if s.isOnlyKept(request) {
+		return s.passUnread(w, r, request)
+	}
 	if isUpgrade(r) {
 		if isResponsesSocket(r, request) {
 			return s.serveSocket(w, r, request)
@@ -21,7 +24,7 @@ func (s *Sidecar) answer(w http.ResponseWriter, r *http.Request, request *Reques
 		if s.Offline() {
 			return refusef(http.StatusNotFound, "this kind of connection is not recorded, so a replay has no answer")
 		}
-		return s.passUnread(w, r, request.URL)
+		return s.passUnread(w, r, request)
 	}
 	buffer := s.buffers.get()
 	defer s.buffers.put(buffer)
@@ -39,7 +42,7 @@ func (s *Sidecar) answer(w http.ResponseWriter, r *http.Request, request *Reques
 			body.recall()
 		}
 	}()
-	request.forward = func(sent *Request) (*http.Response, error) {
+	request.forward = s.kept(func(sent *Request) (*http.Response, error) {
 		body := &loan{data: sent.Body}
 		loans = append(loans, body)
 		response, err := s.Upstream.send(sent, body)
@@ -47,7 +50,7 @@ func (s *Sidecar) answer(w http.ResponseWriter, r *http.Request, request *Reques
 			return Refuse(refused.status, refused.message), nil
 		}
 		return response, err
-	}
+	})
 
 	response, err := s.Source.Answer(request)
 	if err != nil {

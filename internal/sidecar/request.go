@@ -25,7 +25,7 @@ type Request struct {
 	Provider    string // empty for a host that is no model provider
 	Form        Form
 
-	forward func(*Request) (*http.Response, error)
+	forward Sender
 }
 
 // A Form says how a request travels.

@@ -21,6 +21,8 @@ type Route struct {
 	// FromProject says that a file of the project named the upstream, and so
 	// perhaps a clone or an agent.
 	FromProject bool
+	// NamedFor is the provider whose variable led here. It is empty if an agent's own setting did.
+	NamedFor string
 }
 
 // Address returns the host:port of the route's upstream.
@@ -37,6 +39,18 @@ type Host struct {
 // String returns the host as an origin, such as https://*.openai.azure.com:443.
 func (h Host) String() string { return h.Scheme + "://" + net.JoinHostPort(h.Pattern, h.Port) }
 
+// HostOf returns the host that a URL leads to.
+func HostOf(u *url.URL) Host {
+	name, port, _ := net.SplitHostPort(address(u))
+	return Host{Scheme: u.Scheme, Pattern: name, Port: port}
+}
+
+// Matches reports whether a URL leads to the host.
+func (h Host) Matches(u *url.URL) bool {
+	other := HostOf(u)
+	return h.Scheme == other.Scheme && h.Port == other.Port && provider.MatchHost(h.Pattern, other.Pattern)
+}
+
 // ProviderHosts returns the hosts that a sidecar reads without being told to.
 func ProviderHosts() []Host {
 	var hosts []Host
@@ -48,13 +62,19 @@ func ProviderHosts() []Host {
 	return hosts
 }
 
+// host returns what is known of an origin, and whether its traffic is read.
 func (s *Sidecar) host(origin *url.URL) (Host, bool) {
+	host, listed := s.listedHost(origin)
+	return host, listed || s.Keeper != nil && s.Keeper.Reads(origin)
+}
+
+func (s *Sidecar) listedHost(origin *url.URL) (Host, bool) {
 	name, port, _ := net.SplitHostPort(address(origin))
 	if owner, known := provider.ByHost(name); known && origin.Scheme == "https" && port == "443" {
 		return Host{origin.Scheme, name, port, owner.Name}, true
 	}
 	for _, host := range s.Hosts {
-		if host.Scheme == origin.Scheme && host.Port == port && provider.MatchHost(host.Pattern, name) {
+		if host.Matches(origin) {
 			return host, true
 		}
 	}

@@ -38,6 +38,7 @@ type Config struct {
 	Authority *Authority // vouches for both
 	Upstream  *Upstream
 	Source    Source
+	Keeper    Keeper                  // nil if the agent has no stand-ins
 	Services  map[string]http.Handler // playhead's own, by name: see [ServiceURL]
 	Offline   func() bool             // while true, nothing passes unread to a host that is read, whatever Source admits
 	Warn      func(message string)    // hears of faults that the agent may hide

@@ -38,7 +38,7 @@ func (s *Sidecar) serveSocket(w http.ResponseWriter, r *http.Request, handshake 
 	}
 	k := &socket{sidecar: s, handshake: handshake}
 	handshake.Context, handshake.Form = ctx, Handshake
-	handshake.forward = k.dial
+	handshake.forward = s.kept(k.dial)
 	response, err := s.Source.Answer(handshake)
 	if err != nil {
 		return err
@@ -71,7 +71,7 @@ func (k *socket) dial(handshake *Request) (*http.Response, error) {
 // and the first live turn makes it good.
 func (k *socket) send(turn *Request) (*http.Response, error) {
 	if k.far.Load() == nil {
-		response, err := k.dial(k.handshake)
+		response, err := k.handshake.Forward()
 		if err != nil {
 			return nil, err
 		}
@@ -136,7 +136,7 @@ func (k *socket) readAgent(ctx context.Context, turns chan<- []byte) {
 func (k *socket) play(body []byte) error {
 	turn := *k.handshake
 	turn.Method, turn.Form, turn.Body = http.MethodPost, Turn, body
-	turn.forward = k.send
+	turn.forward = k.sidecar.kept(k.send)
 	response, err := k.sidecar.Source.Answer(&turn)
 	if err != nil {
 		return err

@@ -32,7 +32,7 @@ type console struct {
 	screen    *screen
 
 	master, probe *os.File // the two ends of the agent's terminal
-	output        *tty.Relay
+	output        *relay
 	keyboard      *keyboard
 
 	mu           sync.Mutex
@@ -79,7 +79,7 @@ func (c *console) connect(master, probe *os.File) {
 	}
 	c.follow()
 	c.mu.Unlock()
-	c.output = tty.StartRelay(master, c.show)
+	c.output = c.streams.startRelay(master, c.show)
 	c.keyboard.start()
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/playhead/playhead/internal/secret"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/tty"
 )
@@ -28,6 +29,7 @@ type streams struct {
 	standInFor *[3]bool
 	standIn    *standIn
 
+	secrets *secret.Screen
 	backlog backlog
 	tapping sync.Mutex
 	tap     func(trace.Stream, []byte)
@@ -39,14 +41,14 @@ type pipe struct {
 	stream            trace.Stream
 	readEnd, writeEnd *os.File
 	destination       *os.File
-	relay             *tty.Relay
+	relay             *relay
 	err               error
 }
 
 func newStreams(spec Spec, link *link) *streams {
 	return &streams{
 		user: [3]*os.File{spec.Stdin, spec.Stdout, spec.Stderr}, link: link, confined: spec.Sandbox != nil,
-		tap: spec.Tap, listen: spec.Listen, driver: spec.Driver, standInFor: spec.StandIn,
+		secrets: spec.Screen, tap: spec.Tap, listen: spec.Listen, driver: spec.Driver, standInFor: spec.StandIn,
 	}
 }
 
@@ -120,7 +122,7 @@ func (s *streams) connect() {
 	}
 	for _, p := range s.pipes {
 		_ = p.writeEnd.Close()
-		p.relay = tty.StartRelay(p.readEnd, func(data []byte) error {
+		p.relay = s.startRelay(p.readEnd, func(data []byte) error {
 			s.record(p.stream, data)
 			p.err = writeAll(p.destination, data)
 			return p.err

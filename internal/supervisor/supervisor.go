@@ -27,6 +27,7 @@ import (
 	"syscall"
 
 	"github.com/playhead/playhead/internal/sandbox"
+	"github.com/playhead/playhead/internal/secret"
 	"github.com/playhead/playhead/internal/trace"
 )
 
@@ -48,6 +49,8 @@ type Spec struct {
 	// Stdin, Stdout and Stderr are the user's. None may be nil.
 	Stdin, Stdout, Stderr *os.File
 
+	// Screen, if set, hides values in the output before anybody gets it.
+	Screen *secret.Screen
 	// Tap, if set, gets all output as it passes, and the terminal's size at the
 	// start and on each change. Calls come one at a time, on other goroutines,
 	// until Wait returns. The data is only valid during the call. When Stdout
