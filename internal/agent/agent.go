@@ -36,6 +36,7 @@ type Agent struct {
 	settings      func(*Launch) environ.Env
 	wire          func(*Launch) error
 	servers       func(*Launch, *serverPlan) error
+	brief         func(l *Launch, text string) error
 	files         func(*Launch) Files
 	keys          func(*Launch) []string // nil for those of every provider
 	login         func(Past) string

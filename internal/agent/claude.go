@@ -47,6 +47,7 @@ func claude() Agent {
 		files:        claudeFiles,
 		keys:         claudeKeys,
 		login:        claudeLogin,
+		brief:        briefClaude,
 		role:         claudeRole,
 		sessions:     claudeSessions(),
 		questions:    claudeQuestions(),

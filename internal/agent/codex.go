@@ -44,6 +44,7 @@ func codex() Agent {
 		files:         codexFiles,
 		keys:          func(*Launch) []string { return keysOf("openai", "azure") },
 		login:         codexLogin,
+		brief:         briefCodex,
 		firstSettings: codexFirstSettings,
 		role:          codexRole,
 		sessions:      codexSessions(),

@@ -119,6 +119,9 @@ func (l *Launch) route(base baseURL, upstream, source string) (string, error) {
 		return "", fmt.Errorf("%s is not an http or https URL: correct it, or unset it to use %s", source, base.origin)
 	}
 	route := sidecar.Route{Mount: base.mount(), Version: base.version, Upstream: target, Provider: base.provider}
+	if base.name == base.provider {
+		route.NamedFor = base.provider
+	}
 	route.FromProject = slices.Contains(l.projectURLs, upstream)
 	if owner, known := provider.ByHost(target.Hostname()); known {
 		route.Provider = owner.Name

@@ -37,6 +37,7 @@ func opencode() Agent {
 		servers:       opencodeServers,
 		files:         opencodeState,
 		login:         opencodeLogin,
+		brief:         briefOpencode,
 		firstSettings: opencodeFirstSettings,
 		role:          opencodeRole,
 		sessions:      opencodeSessions(),
@@ -92,6 +93,9 @@ func wireOpencode(l *Launch) error {
 		}
 		if upstream == "" || strings.Contains(upstream, "{") {
 			continue // left to the base URL variables and the proxy
+		}
+		if slices.Contains(l.projectURLs, upstreams[id]) {
+			l.projectURLs = append(l.projectURLs, upstream)
 		}
 		address, err := l.route(opencodeBase(id), upstream, "opencode's baseURL for "+id)
 		if err != nil {

@@ -26,6 +26,7 @@ type Config struct {
 	StallTimeout    time.Duration
 	ApprovalTimeout time.Duration
 	Sandbox         Sandbox
+	Destructive     []Destructive
 	Ignore          Ignore
 	Redactions      []Redaction // with the whole paths of their gitleaks files
 
@@ -43,7 +44,8 @@ type Part struct {
 	Sandbox Sandbox
 	Agents  []Agent // never merged, since only the project's need trust
 
-	Redactions []Redaction // as they are written
+	Destructive []Destructive
+	Redactions  []Redaction // as they are written
 
 	Workflow Workflow
 	Recipes  map[string]string // from [ReadRecipes], where they are wanted

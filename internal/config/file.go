@@ -21,11 +21,12 @@ type file struct {
 		Host   string `toml:"host"`
 		Format string `toml:"format"`
 	} `toml:"provider"`
-	Price   []priceEntry `toml:"price"`
-	Agent   []agentEntry `toml:"agent"`
-	Redact  []Redaction  `toml:"redact"`
-	Ignore  ignoreTable  `toml:"ignore"`
-	Sandbox sandboxTable `toml:"sandbox"`
+	Price       []priceEntry  `toml:"price"`
+	Agent       []agentEntry  `toml:"agent"`
+	Redact      []Redaction   `toml:"redact"`
+	Destructive []Destructive `toml:"destructive"`
+	Ignore      ignoreTable   `toml:"ignore"`
+	Sandbox     sandboxTable  `toml:"sandbox"`
 
 	Workflow Workflow `toml:"workflow"`
 }
@@ -89,6 +90,13 @@ func (c *Config) add(text []byte, root string) (Part, error) {
 		}
 		agents = append(agents, agent)
 	}
+	for i, entry := range f.Destructive {
+		var err error
+		if f.Destructive[i], err = entry.parse(); err != nil {
+			return wrong("destructive", i, err)
+		}
+	}
+	c.Destructive = append(c.Destructive, f.Destructive...)
 	for i, entry := range f.Redact {
 		if err := entry.Check(); err != nil {
 			return wrong("redact", i, err)
@@ -103,7 +111,7 @@ func (c *Config) add(text []byte, root string) (Part, error) {
 	}
 	c.Hosts, c.Prices = slices.Concat(hosts, c.Hosts), slices.Concat(prices, c.Prices)
 	c.Sandbox.add(sandbox)
-	return Part{Hosts: hosts, Prices: prices, Sandbox: sandbox, Agents: agents, Redactions: f.Redact, Workflow: f.Workflow}, nil
+	return Part{Hosts: hosts, Prices: prices, Sandbox: sandbox, Agents: agents, Redactions: f.Redact, Destructive: f.Destructive, Workflow: f.Workflow}, nil
 }
 
 func (p priceEntry) check() error {

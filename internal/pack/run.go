@@ -13,6 +13,7 @@ import (
 	"github.com/playhead/playhead/internal/redact"
 	"github.com/playhead/playhead/internal/sandbox"
 	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/internal/vault"
 )
 
 // describe fills in all but what is counted or listed while the pack is written.
@@ -141,6 +142,13 @@ func checkWiring(c *checker, w trace.Wiring) {
 	}
 	for _, name := range slices.Concat(w.Proxied, w.Signed) {
 		c.plain("wiring", name)
+	}
+	for i, kept := range w.StandIns {
+		field := fmt.Sprintf("wiring.stand_ins.%d", i)
+		c.want(vault.Entry{Name: kept.Name}.Check() == nil, field+".name", kept.Name, "a name that a secret can have")
+		for _, host := range slices.Concat(kept.Hosts, kept.Registries) {
+			c.plain(field, host)
+		}
 	}
 	for i, host := range w.Declared {
 		field := fmt.Sprintf("wiring.declared.%d.", i)

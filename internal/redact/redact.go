@@ -119,6 +119,16 @@ func (r *Redactor) Run(run trace.Run) trace.Run {
 	for i := range run.Wiring.Declared {
 		whole = append(whole, &run.Wiring.Declared[i].Pattern)
 	}
+	run.Wiring.StandIns = slices.Clone(run.Wiring.StandIns)
+	for i := range run.Wiring.StandIns {
+		kept := &run.Wiring.StandIns[i]
+		kept.Hosts, kept.Registries = slices.Clone(kept.Hosts), slices.Clone(kept.Registries)
+		for _, list := range [][]string{kept.Hosts, kept.Registries} {
+			for j := range list {
+				whole = append(whole, &list[j])
+			}
+		}
+	}
 	for _, text := range whole {
 		*text = r.text(*text)
 	}

@@ -217,6 +217,7 @@ func TestAllOfARunsTextIsMasked(t *testing.T) {
 	fill(reflect.ValueOf(&run).Elem(), address)
 	run.ID, run.Parent, run.StartCommit, run.EndCommit, run.Agent.Name = "", "", "", "", ""
 	run.Wiring.Keys, run.Wiring.Proxied, run.Wiring.Signed, run.Wiring.Settled = nil, nil, nil, nil
+	run.Wiring.StandIns[0].Name = ""
 	run.Wiring.Declared[0] = trace.Declared{Pattern: address}
 	run.Files.Packed.Replaced = map[string]string{address: ""}
 	before := string(must(json.Marshal(run)))

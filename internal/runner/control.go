@@ -72,6 +72,18 @@ func (c *control) warn(message string) {
 	}
 }
 
+// tell is for what the person must hear whether or not the agent has started.
+func (c *control) tell(message string) {
+	c.mu.Lock()
+	started := c.process != nil
+	c.mu.Unlock()
+	if started {
+		c.warn(message)
+	} else {
+		sayNow(message)
+	}
+}
+
 // sayNow tells the person something while no agent has the terminal.
 func sayNow(message string) { fmt.Fprintln(os.Stderr, "playhead: "+termtext.Escape(message)) }
 

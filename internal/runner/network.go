@@ -19,7 +19,7 @@ func (r *run) fence() *sidecar.Fence {
 	}
 	listed := r.Config.Sandbox.Hosts
 	inProject := r.Config.Project.Sandbox
-	fence := &sidecar.Fence{Public: listed == nil, HasHosts: inProject.Hosts != nil, HasServices: inProject.Services != nil}
+	fence := &sidecar.Fence{Bound: r.keeper.Opened, Public: listed == nil, HasHosts: inProject.Hosts != nil, HasServices: inProject.Services != nil}
 	for _, host := range listed {
 		if host == config.EveryPublicHost {
 			fence.Public = true

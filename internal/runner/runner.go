@@ -40,7 +40,8 @@ type Spec struct {
 	Title   string // in place of the start of the first prompt
 	Command []string
 	Dir     string
-	Sandbox bool // the run is refused if it cannot have one
+	Sandbox bool     // the run is refused if it cannot have one
+	Secrets []string // the command gets these of the vault's and no others; nil for stand-ins of all that are granted
 
 	NoInput bool     // the agent's standard input is empty, and it is stopped when the context ends
 	Output  *os.File // gets the agent's standard output and error; nil for this process's
@@ -99,6 +100,7 @@ type run struct {
 	playback *tape.Playback
 	typing   *typist.Config // nil if the input is the person's
 	control  control
+	secrecy
 	plan     *sandbox.Plan       // nil without a sandbox
 	box      *supervisor.Sandbox // likewise
 	withheld []string
@@ -120,6 +122,9 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 		return Result{}, err
 	}
 	defer closeStreams()
+	if err := r.chooseSecrets(); err != nil {
+		return Result{}, err
+	}
 	defer r.strikeStage()
 	if err := r.setStage(); err != nil {
 		return Result{}, err
@@ -162,7 +167,7 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 		return Result{}, err
 	}
 	defer r.stopWith(ctx)()
-	return r.execute(road)
+	return r.execute(ctx, road)
 }
 
 func newRun(spec Spec) *run {
@@ -175,7 +180,9 @@ func newRun(spec Spec) *run {
 
 // newSecrets knows those of the person's variables, and of the agent's settings once it is wired.
 func (r *run) newSecrets() *secret.Set {
-	return secret.NewSet(r.token, append(r.launch.Own.Pairs(), "PLACEHOLDER_KEY="+tape.Placeholder))
+	secrets := secret.NewSet(r.token, append(r.launch.Own.Pairs(), "PLACEHOLDER_KEY="+tape.Placeholder))
+	r.keeper.Teach(secrets)
+	return secrets
 }
 
 // identify finds the program, and fills in what is known before it starts.
@@ -185,7 +192,7 @@ func (r *run) identify(ctx context.Context) (err error) {
 	}
 	r.launch.Env["PWD"] = r.workDir
 	r.record = trace.Run{
-		Name: r.Name, Kind: trace.Record, Agent: trace.Agent{Name: r.agent.Name, Path: r.path},
+		Wiring: r.record.Wiring, Name: r.Name, Kind: trace.Record, Agent: trace.Agent{Name: r.agent.Name, Path: r.path},
 		Workspace: r.workDir, Home: r.launch.Env["HOME"], StartCommit: r.commit(),
 	}
 	if path, err := r.lookPath(r.Command[r.launch.At]); err == nil {
@@ -218,7 +225,7 @@ func Rules(recording, replay *trace.Run, ignore config.Ignore) match.Rules {
 }
 
 // execute runs the wired command. Until it begins the run, nothing is stored.
-func (r *run) execute(road sidecar.Config) (Result, error) {
+func (r *run) execute(ctx context.Context, road sidecar.Config) (Result, error) {
 	secrets := r.newSecrets()
 	for _, route := range road.Routes {
 		secrets.LearnURL(route.Upstream)
@@ -244,12 +251,13 @@ func (r *run) execute(road sidecar.Config) (Result, error) {
 		Warn: r.control.warn, Stop: r.control.stop,
 	})
 	defer r.announce()()
+	defer r.beginSecrets(secrets, recorder)()
 	takeFirstSnapshot(recorder)
 	stopKeeping := r.keepSession(writer, secrets, recorder)
 	hands := r.newTypist(recorder)
 	road.Source, road.Services, road.Warn = recorder, r.ownServices(recorder), r.control.warn
 	proxy := sidecar.Serve(r.listener, road)
-	exitCode, err := r.runWithInput(supervisor.Spec{
+	exitCode, err := r.runWithSecrets(ctx, supervisor.Spec{
 		Path: r.path, Args: r.launch.Args, Env: r.launch.Env.Pairs(), Dir: r.workDir, Sandbox: r.box, Note: r.notePath(),
 		Stdin: r.streams[0], Stdout: r.streams[1], Stderr: r.streams[2], Tap: recorder.Output,
 	}, recorder, hands)

@@ -25,6 +25,7 @@ func (r *run) confine(ctx context.Context) (err error) {
 	if r.plan, err = sandbox.Prepare(policy); err != nil {
 		return err
 	}
+	r.disguisePlan()
 	if r.box, err = r.startSandbox(ctx); err != nil {
 		return err
 	}

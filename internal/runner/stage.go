@@ -35,13 +35,14 @@ func (r *run) setStage() (err error) {
 	r.control.held = holdInterrupts()
 	r.stage, err = stage.New(stage.Options{
 		Store: r.Store, Recording: *r.Recording, Dir: r.Dir, Env: r.launch.Own, Current: r.CurrentFiles, Mounts: r.mounts,
-		Private: append(r.ownFolders(), r.launch.Own["HOME"]), HoldsSecret: r.newSecrets().In, EnvFile: r.envFile,
+		Private: append(r.ownFolders(), r.launch.Own["HOME"]), HoldsSecret: r.newSecrets().In,
+		EnvFile: func(path, text string) string { return r.keeper.Disguise(r.envFile(path, text)) },
 	})
 	if err != nil {
 		return err
 	}
 	if err = fill(r.stage); err == nil && !r.InPlace {
-		err = r.stage.CopyState(r.settled(r.state()))
+		err = r.stage.CopyState(r.disguised(r.settled(r.state())))
 	}
 	for _, note := range r.stage.Notes {
 		sayNow(note)

@@ -18,17 +18,22 @@ func (r *run) wire() (road sidecar.Config, err error) {
 	l := &r.launch
 	l.Sidecar = "http://" + r.listener.Addr().String() + "/" + r.token
 	r.agent.ApplySettings(l)
+	r.disguiseLaunch()
 
 	r.record.Wiring.Declared = r.declared()
 	road = sidecar.Config{Token: r.token, Hosts: r.hosts(), Offline: r.playback.Offline}
-	allHosts := append(sidecar.ProviderHosts(), road.Hosts...)
-	if road.Authority, err = sidecar.NewAuthority(allHosts); err != nil {
+	allHosts := slices.Concat(sidecar.ProviderHosts(), road.Hosts, r.keeper.Hosts())
+	vouchedFor := allHosts
+	if r.carries {
+		vouchedFor = nil // a secret that is granted later may be for any host
+	}
+	if road.Authority, err = sidecar.NewAuthority(vouchedFor); err != nil {
 		return road, err
 	}
 	if err := trustAuthority(l, road.Authority.PEM()); err != nil {
 		return road, err
 	}
-	r.setProxy(road.Hosts)
+	r.setProxy(allHosts)
 	if err := r.preloadCapture(allHosts); err != nil {
 		return road, err
 	}
@@ -39,6 +44,9 @@ func (r *run) wire() (road sidecar.Config, err error) {
 		return road, SetupError{err}
 	}
 	r.record.Wiring.Proxied = l.Proxied
+	if err := r.wireSecrets(&road); err != nil {
+		return road, err
+	}
 	if err := r.wireServers(); err != nil {
 		return road, err
 	}

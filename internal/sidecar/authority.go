@@ -16,7 +16,7 @@ import (
 )
 
 // An Authority is a certificate authority for one run. Its key never leaves
-// memory, and its certificate limits it to the domains of its hosts.
+// memory, and its certificate limits it to the domains of its hosts, if those are known.
 type Authority struct {
 	key  *ecdsa.PrivateKey
 	cert *x509.Certificate
@@ -25,7 +25,7 @@ type Authority struct {
 	leaves map[string]*tls.Certificate
 }
 
-// NewAuthority makes an authority that can vouch for hosts.
+// NewAuthority makes an authority that can vouch for hosts, or for any if they are nil.
 func NewAuthority(hosts []Host) (*Authority, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
@@ -35,7 +35,9 @@ func NewAuthority(hosts []Host) (*Authority, error) {
 	template := newTemplate("playhead run " + rand.Text()[:8])
 	template.IsCA, template.MaxPathLenZero = true, true
 	template.KeyUsage = x509.KeyUsageCertSign
-	constrain(template, hosts)
+	if hosts != nil {
+		constrain(template, hosts)
+	}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, &key.PublicKey, key)
 	if err != nil {
 		return nil, err

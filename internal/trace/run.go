@@ -169,6 +169,17 @@ type Wiring struct {
 	// Signed names the providers whose requests were signed with SigV4, and so
 	// cannot be edited.
 	Signed []string `json:"signed,omitempty"`
+	// StandIns are the vault's secrets that the run had, so that a replay needs no vault.
+	StandIns []StandIn `json:"stand_ins,omitempty"`
+}
+
+// A StandIn names a secret, and where it could go. It has neither the value nor what stood in for it.
+type StandIn struct {
+	Name       string   `json:"name"`
+	Hosts      []string `json:"hosts,omitempty"`
+	Registries []string `json:"npm,omitempty"`
+	Variable   bool     `json:"variable,omitempty"` // the run's command had it in its environment
+	Later      bool     `json:"later,omitempty"`    // it was granted only during the run
 }
 
 // Declared is an origin whose calls are recorded because the settings say so.

@@ -30,6 +30,9 @@ func describe(root string, part config.Part) settings {
 			s.Reach = append(s.Reach, fmt.Sprintf("[[provider]] host %q, format %q", origin, host.Provider))
 		}
 	}
+	for _, rule := range part.Destructive {
+		s.Reach = append(s.Reach, fmt.Sprintf("[[destructive]] host %q, method %q, path %q, does %q", rule.Host, rule.Method, rule.Path, rule.Does))
+	}
 	for _, price := range part.Prices {
 		line := fmt.Sprintf("[[price]] model %q, input %v, output %v", price.Model, price.Input, price.Output)
 		if price.CacheRead != nil {

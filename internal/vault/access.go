@@ -121,6 +121,15 @@ func (a *Access) Use(ctx context.Context, use Use) (Value, error) {
 	return value, nil
 }
 
+// Confirm asks the question of a use whose secret is not the vault's, such as a
+// model key. It returns nil for a yes, and logs the answer.
+func (a *Access) Confirm(ctx context.Context, use Use) error {
+	if err := a.ask(ctx, use.question()); err != nil {
+		return a.Refuse(use, err.Error())
+	}
+	return a.note("used", use, use.What)
+}
+
 // Refuse logs a refusal that the caller has decided on, and returns it as a [RefusedError].
 func (a *Access) Refuse(use Use, why string) error {
 	detail := why
