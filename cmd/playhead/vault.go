@@ -38,7 +38,7 @@ No command gives a value back.`,
 	cmd.AddCommand(
 		newVaultSetCommand(), newVaultImportCommand(), newVaultBindCommand(), newVaultListCommand(), newVaultRmCommand(),
 		newVaultGrantCommand(), newVaultRevokeCommand(), newVaultAskCommand(), newVaultLogCommand(),
-		newVaultRotateCommand(), newVaultRecoverCommand(),
+		newVaultRunCommand(), newVaultRotateCommand(), newVaultRecoverCommand(),
 	)
 	return cmd
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/playhead/playhead/internal/active"
 	"github.com/playhead/playhead/internal/runner"
 	"github.com/playhead/playhead/internal/standin"
 	"github.com/playhead/playhead/internal/trust"
@@ -47,15 +48,16 @@ It exits as the command did, and with 2 if a secret is refused.`,
 }
 
 func runWithSecrets(cmd *cobra.Command, wish standin.Wish) error {
-	if sidecarURL := os.Getenv("PLAYHEAD_URL"); sidecarURL != "" {
-		code, err := runner.RunInside(cmd.Context(), sidecarURL, wish)
+	if trust.RequirePerson() != nil || os.Getenv("PLAYHEAD_URL") != "" { // an agent's own sandbox hides its ancestors
+		around, err := active.Find(".", func(message string) { say("%s", message) })
+		if err != nil {
+			return err
+		}
+		code, err := runner.RunInside(cmd.Context(), around.URL, wish)
 		if err != nil {
 			return explainRunError(err)
 		}
 		return exitError{code: code}
-	}
-	if trust.RequirePerson() != nil {
-		return errors.New("the caller is part of a run, whose sidecar must decide: keep PLAYHEAD_URL as the run set it")
 	}
 	result, err := record(cmd, runner.Spec{Command: wish.Command, Secrets: wish.Names, Sandbox: true})
 	if err != nil {

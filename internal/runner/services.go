@@ -3,6 +3,7 @@ package runner
 import (
 	"net/http"
 
+	"github.com/playhead/playhead/internal/askvault"
 	"github.com/playhead/playhead/internal/standin"
 	"github.com/playhead/playhead/internal/tape"
 )
@@ -12,6 +13,7 @@ import (
 func (r *run) ownServices(_ *tape.Recorder) map[string]http.Handler {
 	return map[string]http.Handler{
 		// One line for each service.
-		standin.Service: r.keeper.Handler(r.box != nil && r.box.Backend.OwnNetwork),
+		standin.Service:  r.keeper.OnlyInside(r.hasOwnNetwork(), http.HandlerFunc(r.keeper.Lend)),
+		askvault.Service: r.askService(),
 	}
 }

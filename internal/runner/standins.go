@@ -27,8 +27,8 @@ type secrecy struct {
 	keeper standin.Keeper
 	access *vault.Access // set once the run has begun
 
-	carries bool // the sidecar needs the keeper, now or perhaps later
-	granted []vault.Secret
+	carries bool           // the sidecar needs the keeper, now or perhaps later
+	told    []vault.Secret // what the agent is told that it has
 	outfit  standin.Outfit
 	unbound []string // of Spec.Secrets, those whose values the command is to get
 }
@@ -71,7 +71,7 @@ func (r *run) chooseSecrets() error {
 			if _, err := standin.Pick(granted, s.Name); err != nil {
 				sayNow("warning: the run does not get " + s.Name + ": " + err.Error())
 			} else {
-				r.addSecret(s, len(s.Bindings) > 0, true)
+				r.addSecret(s, len(s.Bindings) > 0)
 			}
 		}
 	}
@@ -88,7 +88,7 @@ func (r *run) chooseNamed(granted []vault.Secret) error {
 		if err != nil {
 			return r.openVault().Refuse(vault.Use{Name: name}, err.Error())
 		}
-		r.addSecret(s, true, true)
+		r.addSecret(s, true)
 	}
 	return nil
 }
@@ -97,21 +97,28 @@ func (r *run) chooseNamed(granted []vault.Secret) error {
 func (r *run) recallSecrets(granted []vault.Secret) {
 	for _, kept := range r.Recording.Wiring.StandIns {
 		s, err := standin.Recall(kept)
-		if r.carries = true; err != nil {
+		if err != nil {
 			sayNow(fmt.Sprintf("warning: the recording's secret %s gets no stand-in: %v", kept.Name, err))
-		} else if !kept.Later {
-			now, _ := standin.Pick(granted, s.Name)
-			r.addSecret(s, kept.Variable, now.Hosts() == s.Hosts() && now.Name != "")
+			continue
+		}
+		now, err := standin.Pick(granted, s.Name)
+		item := r.keeper.Issue(s, err == nil && slices.Equal(standin.Describe(now).Hosts, kept.Hosts) && slices.Equal(standin.Describe(now).Registries, kept.Registries))
+		r.record.Wiring.StandIns = append(r.record.Wiring.StandIns, kept)
+		if kept.Variable {
+			r.outfit = append(r.outfit, item)
+		}
+		if !kept.Later {
+			r.told = append(r.told, s)
 		}
 	}
 }
 
-func (r *run) addSecret(s vault.Secret, asVariable, isGranted bool) {
+func (r *run) addSecret(s vault.Secret, asVariable bool) {
 	kept := standin.Describe(s)
 	kept.Variable = asVariable
-	r.record.Wiring.StandIns, r.granted = append(r.record.Wiring.StandIns, kept), append(r.granted, s)
-	if asVariable && !slices.Contains(r.unbound, s.Name) {
-		r.outfit = append(r.outfit, r.keeper.Issue(s, isGranted))
+	r.record.Wiring.StandIns, r.told = append(r.record.Wiring.StandIns, kept), append(r.told, s)
+	if len(s.Bindings) > 0 {
+		r.outfit = append(r.outfit, r.keeper.Issue(s, true))
 	}
 }
 
@@ -126,14 +133,14 @@ func (r *run) wireSecrets(road *sidecar.Config) error {
 		r.keeper.BindModelKeys(l.Env, l.Routes, road.Hosts)
 		warnOfSigningKeys(l.Env)
 	}
-	if len(r.granted) == 0 {
+	if len(r.told) == 0 {
 		return nil
 	}
 	wardrobe := standin.Wardrobe{Env: l.Env, Folder: l.Scratch, Npmrc: standin.ReadNpmrc(l.Own), Sandboxed: r.Sandbox && !r.asOutside()}
 	if r.Sandbox && !wardrobe.Sandboxed {
 		wardrobe.Npmrc = "" // it has the person's logins
 	}
-	return errors.Join(r.outfit.PutOn(wardrobe), r.agent.Brief(l, standin.Brief(r.granted)))
+	return errors.Join(r.outfit.PutOn(wardrobe), r.agent.Brief(l, standin.Brief(r.told)))
 }
 
 // beginSecrets opens the vault to a run that now has its id.
@@ -143,9 +150,7 @@ func (r *run) beginSecrets(secrets *secret.Set, recorder *tape.Recorder) (end fu
 		Access: r.access, Only: r.Secrets, Rules: r.Config.Destructive, Carries: r.carries, Offline: r.playback.Offline,
 		Secrets: secrets, Note: recorder.NoteStandIn, Warn: r.control.warn,
 	}
-	if r.Recording != nil {
-		run.Foreign, run.Recorded = r.Recording.Imported, r.Recording.Wiring.StandIns
-	}
+	run.Foreign = r.Recording != nil && r.Recording.Imported
 	r.keeper.Begin(run)
 	return func() {
 		if err := r.access.Close(); err != nil {

@@ -113,7 +113,7 @@ func (k *Keeper) placesFor(s *standIn, request *sidecar.Request) (places []vault
 // granted returns a secret as the vault has it for this run at this moment.
 func (k *Keeper) granted(name string) (vault.Secret, error) {
 	switch {
-	case k.run.Foreign || k.run.Offline():
+	case k.Repeats():
 		return vault.Secret{}, errors.New("this run repeats a recording, and has no vault")
 	case k.run.Only != nil && !slices.Contains(k.run.Only, name):
 		return vault.Secret{}, errors.New("it was not named to `playhead vault run`")

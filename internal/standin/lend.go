@@ -1,8 +1,8 @@
 package standin
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/playhead/playhead/internal/agent"
-	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/vault"
 )
 
@@ -30,61 +29,64 @@ func (k *Keeper) use(name string, command []string) vault.Use {
 }
 
 // lend gives a command of a run that has begun its secrets, all or none.
-func (k *Keeper) lend(ctx context.Context, wish Wish, mayHoldValues func() error) (Outfit, error) {
-	if k.run.Foreign || k.run.Offline() {
-		return k.lendRecorded(wish.Names)
-	}
+func (k *Keeper) lend(ctx context.Context, wish Wish, mayHoldValues func() error) (outfit Outfit, err error) {
 	var secrets []vault.Secret
 	for _, name := range wish.Names {
+		if k.Repeats() {
+			item, err := k.Again(name)
+			if outfit = append(outfit, item); err != nil {
+				return nil, err
+			}
+			continue
+		}
 		s, err := k.granted(name)
-		switch {
-		case err != nil:
-		case len(s.Bindings) == 0:
-			err = errors.Join(RefuseAgent(wish.Command), mayHoldValues())
-		case !k.run.Carries:
-			err = errors.New("the vault was empty when this run began, so its sidecar reads no further host: start a new run")
+		if err == nil && len(s.Bindings) == 0 {
+			err = cmp.Or(RefuseAgent(wish.Command), mayHoldValues())
 		}
 		if err != nil {
 			return nil, k.run.Access.Refuse(k.use(name, wish.Command), err.Error())
 		}
 		secrets = append(secrets, s)
 	}
-	var outfit Outfit
 	for _, s := range secrets {
-		item := Item{Name: s.Name}
+		item := Item{Name: s.Name, Bindings: s.Bindings}
 		if len(s.Bindings) > 0 {
-			item = k.Issue(s, true)
-			k.run.Secrets.Declare(item.Text)
+			item.Text = k.IssueLater(s)
+		} else if item.Text, err = k.Reveal(ctx, s.Name, wish.Command); err != nil {
+			return nil, err
 		} else {
-			var err error
-			if item.Text, err = k.Reveal(ctx, s.Name, wish.Command); err != nil {
-				return nil, err
-			}
 			k.Screen.Hide(item.Text, time.Now().Add(hiddenFor))
+			k.run.Note(Describe(s))
 		}
-		k.run.Note(Describe(s))
 		outfit = append(outfit, item)
 	}
 	return outfit, nil
 }
 
-// lendRecorded has stand-ins for all that the recording's commands were given.
-func (k *Keeper) lendRecorded(names []string) (outfit Outfit, _ error) {
-	for _, name := range names {
-		i := slices.IndexFunc(k.run.Recorded, func(kept trace.StandIn) bool { return kept.Name == name })
-		if i < 0 {
-			return nil, &vault.RefusedError{Name: name, Why: "the recording did not have it, and a replay has no vault"}
-		}
-		s, err := Recall(k.run.Recorded[i])
-		if err != nil {
-			return nil, err
-		}
-		item := k.Issue(s, slices.ContainsFunc(k.all(), func(old *standIn) bool { return old.name == name && old.opens }))
-		k.run.Secrets.Declare(item.Text)
-		k.run.Note(Describe(s))
-		outfit = append(outfit, item)
+// IssueLater returns the stand-in for a secret that is granted, once the run has begun.
+func (k *Keeper) IssueLater(s vault.Secret) string {
+	if !k.run.Carries {
+		k.run.Warn(s.Name + " will work in the next run: the vault was empty when this one began, so its sidecar reads no further host")
+		return mint()
 	}
-	return outfit, nil
+	text := k.issue(s.Name, s.Bindings, true)
+	k.run.Secrets.Declare(text)
+	k.run.Note(Describe(s))
+	return text
+}
+
+// Repeats reports whether the run is answered from a recording just now, or is
+// a stranger's. Its stand-ins then stand for nothing.
+func (k *Keeper) Repeats() bool { return k.run.Foreign || k.run.Offline() }
+
+// Again returns the stand-in for a secret of the recording's.
+func (k *Keeper) Again(name string) (Item, error) {
+	for _, s := range k.all() {
+		if s.key == nil && s.name == name {
+			return Item{name, s.text, s.bindings}, nil
+		}
+	}
+	return Item{}, &vault.RefusedError{Name: name, Why: "the recording did not have it, and a replay has no vault"}
 }
 
 // Reveal returns the value of a secret with no host, for a command's environment.

@@ -35,7 +35,7 @@ func (k *Keeper) Issue(s vault.Secret, fromVault bool) Item {
 
 // Describe returns what a run keeps about a secret, for its replays.
 func Describe(s vault.Secret) trace.StandIn {
-	kept := trace.StandIn{Name: s.Name}
+	kept := trace.StandIn{Name: s.Name, Ask: len(s.Grants) > 0 && s.Grants[0].Ask}
 	for _, b := range s.Bindings {
 		if b.Registry == nil {
 			kept.Hosts = append(kept.Hosts, b.Address())
@@ -55,8 +55,10 @@ func Recall(kept trace.StandIn) (vault.Secret, error) {
 	return vault.Secret{Name: kept.Name, Bindings: bindings}, err
 }
 
-func addresses(bindings []vault.Binding) (all []string) {
-	for _, b := range bindings {
+// Addresses returns the item's hosts, as people write them.
+func (item Item) Addresses() []string {
+	all := []string{}
+	for _, b := range item.Bindings {
 		if !slices.Contains(all, b.Address()) {
 			all = append(all, b.Address())
 		}
@@ -80,7 +82,7 @@ func (o Outfit) PutOn(w Wardrobe) error {
 	listed := strings.Fields(w.Env[listVariable])
 	for _, item := range o {
 		w.Env[item.Name] = item.Text
-		entry := item.Name + "=" + strings.Join(addresses(item.Bindings), ",")
+		entry := item.Name + "=" + strings.Join(item.Addresses(), ",")
 		if len(item.Bindings) == 0 || slices.Contains(listed, entry) {
 			continue
 		}
@@ -101,7 +103,7 @@ func (o Outfit) PutOn(w Wardrobe) error {
 
 // tellGit answers when a bound host asks for a login. GitHub, GitLab and Gitea take a token under any name.
 func (item Item) tellGit(env environ.Env) {
-	for _, address := range addresses(item.Bindings) {
+	for _, address := range item.Addresses() {
 		n, _ := strconv.Atoi(env["GIT_CONFIG_COUNT"])
 		env[fmt.Sprint("GIT_CONFIG_KEY_", n)] = "credential.https://" + address + ".helper"
 		env[fmt.Sprint("GIT_CONFIG_VALUE_", n)] = "!f() { echo username=x-access-token; echo password=" + item.Text + "; }; f"
@@ -117,7 +119,7 @@ func Brief(secrets []vault.Secret) string {
 		if len(s.Bindings) == 0 {
 			unbound = append(unbound, s.Name)
 		} else {
-			bound = append(bound, fmt.Sprintf("- $%s, for %s\n", s.Name, strings.Join(addresses(s.Bindings), ", ")))
+			bound = append(bound, fmt.Sprintf("- $%s, for %s\n", s.Name, strings.Join(Item{Bindings: s.Bindings}.Addresses(), ", ")))
 		}
 	}
 	var text string
@@ -129,6 +131,9 @@ func Brief(secrets []vault.Secret) string {
 	}
 	if len(unbound) > 0 {
 		text += "A command that needs " + strings.Join(unbound, " or ") + " in its environment gets it from `playhead vault run NAME -- COMMAND`. Never print the value.\n"
+	}
+	if text != "" {
+		text += "To ask a person for another secret, run `playhead vault ask NAME --reason WHY`.\n"
 	}
 	return text
 }

@@ -54,8 +54,7 @@ type Run struct {
 	Rules   []config.Destructive
 	Carries bool // the sidecar hands its requests to this keeper
 
-	Offline  func() bool     // while true it is a replay, whose stand-ins are for nothing
-	Recorded []trace.StandIn // what its recording had
+	Offline func() bool // while true it is a replay, whose stand-ins are for nothing
 
 	Secrets *secret.Set         // keeps stand-ins and values out of the store
 	Note    func(trace.StandIn) // hears of a secret that a command gets during the run

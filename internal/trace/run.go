@@ -179,6 +179,7 @@ type StandIn struct {
 	Hosts      []string `json:"hosts,omitempty"`
 	Registries []string `json:"npm,omitempty"`
 	Variable   bool     `json:"variable,omitempty"` // the run's command had it in its environment
+	Ask        bool     `json:"ask,omitempty"`      // a person decided at each use
 	Later      bool     `json:"later,omitempty"`    // it was granted only during the run
 }
 
