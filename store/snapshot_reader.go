@@ -19,13 +19,13 @@ func (s *Store) ReadSnapshots(runID string) (r *SnapshotReader, shots []chunk.Sh
 	err = eachRow(s.db, func(rows *sql.Rows) error {
 		var shot chunk.Shot
 		var sum []byte
-		err := rows.Scan(&shot.Moment, &sum)
+		err := rows.Scan(&shot.Moment, &shot.Ended, &sum)
 		if len(sum) == len(chunk.Sum{}) {
 			shot.Tree = new(complement(chunk.Sum(sum)))
 		}
 		shots = append(shots, shot)
 		return err
-	}, `SELECT moment, sum FROM snapshots LEFT JOIN chunks ON chunks.id = tree
+	}, `SELECT moment, ended, sum FROM snapshots LEFT JOIN chunks ON chunks.id = tree
 		WHERE run = (SELECT seq FROM runs WHERE id = ?) ORDER BY moment, snapshots.seq`, runID)
 	if err != nil {
 		return nil, nil, err

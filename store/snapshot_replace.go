@@ -33,7 +33,7 @@ func (s *Store) ReplaceSnapshots(run *trace.Run, fill func(*SnapshotWriter) ([]c
 				}
 				tree = &id
 			}
-			if _, err := tx.Exec(`INSERT INTO snapshots (run, moment, tree) VALUES (?, ?, ?)`, w.run, shot.Moment, tree); err != nil {
+			if _, err := tx.Exec(`INSERT INTO snapshots (run, moment, tree, ended) VALUES (?, ?, ?, ?)`, w.run, shot.Moment, tree, shot.Ended); err != nil {
 				return err
 			}
 		}

@@ -39,7 +39,9 @@ type SnapshotWriter struct {
 	// upkeep is held from a snapshot's first transaction to its last, if it has
 	// several: until then nothing names its chunks, and a sweep would take them.
 	upkeep *os.File
-	last   *chunk.Sum
+
+	last       *chunk.Sum
+	lastMoment int
 }
 
 // A part is a leaf or a tree.
@@ -136,9 +138,22 @@ func (w *SnapshotWriter) Commit(moment int, tree chunk.Sum) error {
 		return err
 	})
 	if err == nil {
-		w.last = &tree
+		w.last, w.lastMoment = &tree, moment
 	}
 	return err
+}
+
+// MarkEnd says that the files last committed are those which a tool call left,
+// before moment. If none were committed since the call began, it writes nothing.
+func (w *SnapshotWriter) MarkEnd(moment, call int) error {
+	if w.lastMoment <= call {
+		return nil
+	}
+	return w.store.write(func(tx *sql.Tx) error {
+		_, err := tx.Exec(`INSERT INTO snapshots (run, moment, tree, ended)
+			SELECT run, ?, tree, ? FROM snapshots WHERE run = ? ORDER BY moment DESC, seq DESC LIMIT 1`, moment, call, w.run)
+		return err
+	})
 }
 
 // Abandon ends a snapshot, committed or not.

@@ -11,12 +11,12 @@ import (
 // docs/architecture.md draws the same map.
 var layers = []string{
 	"internal/trace",
-	"internal/termtext", "internal/filelock", "internal/scratch", "internal/environ", "internal/smallfile", "internal/chunk",
+	"internal/termtext", "internal/filelock", "internal/scratch", "internal/environ", "internal/smallfile", "internal/chunk", "internal/toolcall",
 	"store", "internal/approval",
 	"internal/secret", "internal/provider", "internal/price", "internal/gitdir", "internal/baregit", "internal/project",
 	"internal/audit", "internal/vault",
 	"internal/config", "internal/snapshot", "internal/redact", "internal/match", "internal/edit",
-	"internal/toolcall", "internal/sidecar", "internal/agent", "internal/session", "internal/tape", "sdk", "internal/capture", "internal/tty", "pty", "internal/sandbox", "internal/supervisor",
+	"internal/sidecar", "internal/agent", "internal/session", "internal/tape", "sdk", "internal/capture", "internal/tty", "pty", "internal/sandbox", "internal/supervisor",
 	"internal/view", "internal/diff", "internal/note",
 	"internal/active", "internal/mcp",
 	"internal/standin", "internal/typist", "internal/trust", "internal/outbox", "internal/stage", "internal/askvault", "internal/runner",

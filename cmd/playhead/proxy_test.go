@@ -186,7 +186,7 @@ func TestDeclaredHostsAreRecordedAsToolCalls(t *testing.T) {
 	p.WriteFile("playhead.toml", "") // the recording knows its hosts
 	wantEqual(t, "the replay", play(replayPuppet(t, p, "--strict")), live)
 	agent := replayPuppet(t, p)
-	wantEqual(t, "status for another query", agent.post("https://weather.invalid/a?city=Rome", "{}").StatusCode, http.StatusBadRequest)
+	wantEqual(t, "status for another query", agent.post("https://weather.invalid/a?city=Rome", "{}").StatusCode, http.StatusForbidden)
 	agent.wantEnd(1, "city=Oslo", "city=Rome")
 }
 

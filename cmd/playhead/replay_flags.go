@@ -10,9 +10,9 @@ import (
 
 // replayOptions are the flags and the command that replay and fork share.
 type replayOptions struct {
-	given               runner.Spec
-	strict              bool
-	guard, files, input string
+	given                       runner.Spec
+	strict                      bool
+	guard, writes, files, input string
 }
 
 func addReplayFlags(cmd *cobra.Command, o *replayOptions) {
@@ -24,6 +24,7 @@ func addReplayFlags(cmd *cobra.Command, o *replayOptions) {
 	flags.BoolVar(&o.given.InPlace, "in-place", false, "run on the checkout as it is, and keep what the agent does to it")
 	flags.BoolVar(&o.given.NoSandbox, "no-sandbox", false, "do without the sandbox, where none can be had")
 	flags.StringVar(&o.guard, "guard", "block", "what to do about a connection that has no recording: `warn|block`")
+	flags.StringVar(&o.writes, "writes", "block", "what to do about a tool call that writes and has no recording: `block|allow`")
 	flags.BoolVar(&o.given.Confirmed, "yes", false, "go ahead even if the run is imported, or must borrow the checkout")
 }
 
@@ -43,6 +44,14 @@ func (o *replayOptions) spec(cmd *cobra.Command) (runner.Spec, error) {
 		return spec, usageError(cmd, fmt.Errorf("--guard is warn or block, not %q", o.guard))
 	}
 	spec.Block = o.guard == "block"
+	switch {
+	case o.writes == "allow":
+		spec.Writes = runner.AllowWrites
+	case o.writes != "block":
+		return spec, usageError(cmd, fmt.Errorf("--writes is block or allow, not %q", o.writes))
+	case !cmd.Flags().Changed("writes"):
+		spec.Writes = runner.AskWrites
+	}
 	if o.files != "recorded" && o.files != "current" {
 		return spec, usageError(cmd, fmt.Errorf("--files is recorded or current, not %q", o.files))
 	}

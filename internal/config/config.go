@@ -28,6 +28,7 @@ type Config struct {
 	Sandbox         Sandbox
 	Destructive     []Destructive
 	Ignore          Ignore
+	Tools           Tools
 	Redactions      []Redaction // with the whole paths of their gitleaks files
 
 	// Project is the part of the above that came from the project's file, which
@@ -42,6 +43,7 @@ type Part struct {
 	Hosts   []Host
 	Prices  []price.Override
 	Sandbox Sandbox
+	Tools   Tools
 	Agents  []Agent // never merged, since only the project's need trust
 
 	Destructive []Destructive

@@ -26,6 +26,7 @@ type file struct {
 	Redact      []Redaction   `toml:"redact"`
 	Destructive []Destructive `toml:"destructive"`
 	Ignore      ignoreTable   `toml:"ignore"`
+	Tools       Tools         `toml:"tools"`
 	Sandbox     sandboxTable  `toml:"sandbox"`
 
 	Workflow Workflow `toml:"workflow"`
@@ -105,13 +106,16 @@ func (c *Config) add(text []byte, root string) (Part, error) {
 	if key, err := c.Ignore.add(f.Ignore); err != nil {
 		return wrong("ignore."+key, 0, err)
 	}
+	if key, err := c.Tools.add(f.Tools); err != nil {
+		return wrong("tools."+key, 0, err)
+	}
 	sandbox, key, err := f.Sandbox.parse(root)
 	if err != nil {
 		return wrong("sandbox."+key, 0, err)
 	}
 	c.Hosts, c.Prices = slices.Concat(hosts, c.Hosts), slices.Concat(prices, c.Prices)
 	c.Sandbox.add(sandbox)
-	return Part{Hosts: hosts, Prices: prices, Sandbox: sandbox, Agents: agents, Redactions: f.Redact, Destructive: f.Destructive, Workflow: f.Workflow}, nil
+	return Part{Hosts: hosts, Prices: prices, Sandbox: sandbox, Tools: f.Tools, Agents: agents, Redactions: f.Redact, Destructive: f.Destructive, Workflow: f.Workflow}, nil
 }
 
 func (p priceEntry) check() error {

@@ -105,7 +105,7 @@ func Play(ctx context.Context, file string) error {
 
 // play asks nothing: to test a checkout is to run its code, and its packs and settings are part of that.
 func (j *job) play(ctx context.Context) (result runner.Result, err error) {
-	spec := runner.Spec{Command: j.Command, NoSandbox: j.NoSandbox, Block: true, KeepKeys: true}
+	spec := runner.Spec{Command: j.Command, NoSandbox: j.NoSandbox, Block: true, Offline: true, KeepKeys: true}
 	if j.Live {
 		spec.Fork = &tape.Fork{AtDifference: true}
 	}

@@ -36,6 +36,8 @@ type Result struct {
 	// Differences says where the two differ. Drift is reported the first time
 	// that it is seen, and not again as the history repeats it.
 	Differences []Difference
+	// Spent says of a miss that Call would have answered, had it not been used.
+	Spent bool
 }
 
 // NewMatcher returns a matcher for a recording's calls, whose requests load
@@ -101,7 +103,7 @@ func (m *Matcher) Match(request Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{trace.Drift, drifted.call, m.drift(recorded, request, m.reported)}, nil
+	return Result{Match: trace.Drift, Call: drifted.call, Differences: m.drift(recorded, request, m.reported)}, nil
 }
 
 // findExact returns nil once the whole recording is read and has no such call.

@@ -12,7 +12,7 @@ import (
 func (m *Matcher) miss(request Request, spent []*candidate) (Result, error) {
 	result := Result{Match: trace.Miss}
 	if len(spent) > 0 {
-		result.Call = spent[len(spent)-1].call
+		result.Call, result.Spent = spent[len(spent)-1].call, true
 		result.Differences = []Difference{{
 			Place:    "how often it is sent",
 			Recorded: times(len(spent)),
@@ -30,6 +30,7 @@ func (m *Matcher) miss(request Request, spent []*candidate) (Result, error) {
 		}
 		likeness := []int{
 			rank(recorded.Format == request.Format),
+			rank(request.call.Provider == "" && m.endpoint(recorded) == m.endpoint(request)),
 			rank(!c.used),
 			sharedStart(m.conversation(recorded), said),
 			rank(m.endpoint(recorded) == m.endpoint(request)),

@@ -17,6 +17,7 @@ import (
 	"github.com/playhead/playhead/internal/chunk"
 	"github.com/playhead/playhead/internal/provider"
 	"github.com/playhead/playhead/internal/secret"
+	"github.com/playhead/playhead/internal/toolcall"
 	"github.com/playhead/playhead/internal/trace"
 )
 
@@ -47,7 +48,10 @@ func Read(call trace.Call, body chunk.Body) Request {
 		}
 		r.target = strings.TrimSuffix(r.target, "&")
 	}
-	if call.Provider == "" {
+	if toolcall.IsRow(call) {
+		r.target = call.Origin + r.target // whether it writes is for the settings to change
+		return r
+	} else if call.Provider == "" {
 		r.target = call.Method + " " + call.Origin + r.target
 		return r
 	}

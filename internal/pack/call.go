@@ -42,7 +42,7 @@ func micros(n int64) time.Duration { return time.Duration(n) * time.Microsecond 
 func (l *callLine) check(previous int) error {
 	c := &checker{}
 	within(c, "n", l.N, previous+1, maxCalls)
-	oneOf(c, "kind", l.Kind, trace.ModelCall, trace.ToolCall, trace.OtherCall)
+	oneOf(c, "kind", l.Kind, trace.ModelCall, trace.ToolCall, trace.ClockCall, trace.RandomCall, trace.OtherCall)
 	oneOf(c, "role", l.Role, trace.Main, trace.Subagent, trace.Side)
 	c.plain("model", l.Model)
 	checkProvider(c, "provider", l.Provider)
@@ -86,7 +86,7 @@ func (l *callLine) checkCounts(c *checker) {
 
 func isOrigin(text string) bool {
 	scheme, host, _ := strings.Cut(text, "://")
-	_, known := map[string]bool{"http": true, "https": true, "ws": true, "wss": true}[scheme]
+	_, known := map[string]bool{"http": true, "https": true, "ws": true, "wss": true, "sdk": true, "mcp": true}[scheme]
 	// A redacted host need not parse.
 	return known && host != "" && isPlain(host) && !strings.ContainsAny(host, `/\?#@ `) && (&url.URL{Host: host}).Hostname() != ""
 }

@@ -104,9 +104,10 @@ type fileList struct {
 	LostAt int         `json:"lost_at,omitempty"` // the moment from which they are not known
 }
 
-// A fileStep is what had changed when a call arrived.
+// A fileStep is what had changed when a call arrived, or before that when a tool call ended.
 type fileStep struct {
 	Call    int         `json:"call"`
+	Ended   int         `json:"ended,omitempty"`
 	Changes []fileEntry `json:"changes"`
 }
 

@@ -11,6 +11,7 @@ type history struct {
 
 type historyStep struct {
 	moment  int
+	ended   int // the tool call that left the files so; 0 for none
 	changes []snapshot.Change
 }
 
@@ -21,17 +22,17 @@ func readHistory(album *snapshot.Album) (*history, error) {
 		return nil, nil
 	}
 	h, before := &history{start: start}, start
-	for _, moment := range album.Moments()[1:] {
-		after, known := album.At(moment)
+	for _, shot := range album.Shots()[1:] {
+		after, known := album.Of(shot)
 		if !known {
-			h.lostAt = moment
+			h.lostAt = shot.Moment
 			break
 		}
 		changes, err := album.Compare(before.Files, after.Files)
 		if err != nil {
 			return nil, err
 		}
-		h.steps, before = append(h.steps, historyStep{moment, changes}), after
+		h.steps, before = append(h.steps, historyStep{shot.Moment, shot.Ended, changes}), after
 	}
 	return h, nil
 }

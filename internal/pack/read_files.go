@@ -40,15 +40,20 @@ func (r *pass) readFiles() (err error) {
 	oneOf(&f.checker, "files.scope", list.Scope, Changed, All, None)
 	f.want(list.Branch == "" || isBranch(list.Branch), "files.branch", list.Branch, "a branch's name")
 	f.step("files.start", snapshot.Start, list.Start)
-	last := snapshot.Start
+	next := snapshot.Start + 1
 	for i, step := range list.Steps {
-		within(&f.checker, fmt.Sprintf("files.steps.%d.call", i), step.Call, last+1, maxCalls)
+		within(&f.checker, fmt.Sprintf("files.steps.%d.call", i), step.Call, next, maxCalls+1)
+		within(&f.checker, fmt.Sprintf("files.steps.%d.ended", i), step.Ended, 0, step.Call-1)
 		f.step(fmt.Sprintf("files.steps.%d.changes", i), step.Call, step.Changes)
-		last = step.Call
+		if next = step.Call; step.Ended == 0 {
+			next++
+		} else if f.err == nil && r.writer != nil {
+			f.err = r.writer.Snapshots().MarkEnd(step.Call, step.Ended)
+		}
 	}
 	if list.LostAt == 0 {
 		f.step("files.end", snapshot.End, list.End)
-	} else if within(&f.checker, "files.lost_at", list.LostAt, last+1, snapshot.End); f.err == nil && r.writer != nil {
+	} else if within(&f.checker, "files.lost_at", list.LostAt, next, snapshot.End); f.err == nil && r.writer != nil {
 		return r.writer.Snapshots().Stop(list.LostAt)
 	}
 	return f.err

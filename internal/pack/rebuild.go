@@ -123,6 +123,7 @@ func (l *layer) shots(now snapshot.Snapshot, h *history) (shots []chunk.Shot, er
 			edits[change.Path] = edit(change.After)
 		}
 		add(h.steps[i].moment, edits)
+		shots[len(shots)-1].Ended = h.steps[i].ended
 	}
 	return shots, err
 }

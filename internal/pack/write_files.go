@@ -95,8 +95,8 @@ func (w *writer) addStep(list *fileList, step historyStep, folders map[string]bo
 	}
 	if step.moment == snapshot.End {
 		list.End = entries
-	} else if len(entries) > 0 {
-		list.Steps = append(list.Steps, fileStep{step.moment, entries})
+	} else if len(entries) > 0 || step.ended != 0 {
+		list.Steps = append(list.Steps, fileStep{step.moment, step.ended, entries})
 	}
 }
 

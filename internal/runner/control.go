@@ -87,6 +87,13 @@ func (c *control) tell(message string) {
 // sayNow tells the person something while no agent has the terminal.
 func sayNow(message string) { fmt.Fprintln(os.Stderr, "playhead: "+termtext.Escape(message)) }
 
+// running returns the agent's process, or nil before it has started.
+func (c *control) running() *supervisor.Process {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.process
+}
+
 func (c *control) typeKeys(keys []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

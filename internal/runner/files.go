@@ -30,7 +30,9 @@ func (r *run) camera(secrets *secret.Set) tape.Files {
 	}
 	source := *r.files
 	source.HoldsSecret, source.Outputs = secrets.In, []*os.File{os.Stdout, os.Stderr, r.streams[1]}
-	return tape.Files{Camera: snapshot.NewCamera(r.Store, source), Recorded: r.recordedFiles}
+	// A tool's changes are made from outside the sandbox, which would guard some of the person's files.
+	untouchable := r.Recording != nil && r.Recording.Imported && (r.InPlace || r.borrowed)
+	return tape.Files{Camera: snapshot.NewCamera(r.Store, source), Recorded: r.recordedFiles, Untouchable: untouchable}
 }
 
 // takeFirstSnapshot keeps the person informed, as nothing else is on the screen yet.

@@ -54,6 +54,8 @@ type Spec struct {
 	NoSandbox bool       // the replay does without one
 	Confirmed bool       // the replay goes ahead although it is imported, or must borrow the checkout
 	Block     bool       // refuse connections that would go unrecorded
+	Writes    Writes     // that have no recording
+	Offline   bool       // not even a read that has none goes to a declared host, until a fork is live
 	MaxCost   float64    // in dollars; 0 for no budget
 
 	InPlace      bool // the replay runs on the checkout, and not on a scratch copy
@@ -247,7 +249,7 @@ func (r *run) execute(ctx context.Context, road sidecar.Config) (Result, error) 
 
 	recorder := tape.NewRecorder(tape.Config{
 		Run: r.record, Writer: writer, Secrets: secrets, Prices: price.NewTable(r.Config.Prices),
-		Files: r.camera(secrets), Playback: r.playback, Block: r.Block, MaxCost: r.MaxCost,
+		Files: r.camera(secrets), Playback: r.playback, Fence: r.writeFence(), Block: r.Block, MaxCost: r.MaxCost,
 		Warn: r.control.warn, Stop: r.control.stop,
 	})
 	defer r.announce()()

@@ -6,14 +6,16 @@ import (
 	"github.com/playhead/playhead/internal/askvault"
 	"github.com/playhead/playhead/internal/standin"
 	"github.com/playhead/playhead/internal/tape"
+	"github.com/playhead/playhead/internal/toolcall"
 )
 
 // ownServices returns what the sidecar answers itself, by name. They serve this
 // run alone, so whoever calls one is this run, whatever it claims.
-func (r *run) ownServices(_ *tape.Recorder) map[string]http.Handler {
+func (r *run) ownServices(recorder *tape.Recorder) map[string]http.Handler {
 	return map[string]http.Handler{
 		// One line for each service.
 		standin.Service:  r.keeper.OnlyInside(r.hasOwnNetwork(), http.HandlerFunc(r.keeper.Lend)),
 		askvault.Service: r.askService(),
+		toolcall.Service: r.toolService(recorder),
 	}
 }

@@ -42,11 +42,33 @@ func (a *Album) Close() error { return a.reader.Close() }
 // is live, or was killed, is its latest snapshot.
 func (a *Album) At(moment int) (Snapshot, bool) {
 	after := sort.Search(len(a.shots), func(i int) bool { return a.shots[i].Moment > moment })
-	if after == 0 || a.shots[after-1].Tree == nil {
+	if after == 0 {
 		return Snapshot{}, false
 	}
-	parts, err := a.list(&Entry{Kind: Folder, Sum: *a.shots[after-1].Tree})
+	return a.Of(a.shots[after-1])
+}
+
+// Of returns the files of one of the album's [Album.Shots].
+func (a *Album) Of(shot chunk.Shot) (Snapshot, bool) {
+	if shot.Tree == nil {
+		return Snapshot{}, false
+	}
+	parts, err := a.list(&Entry{Kind: Folder, Sum: *shot.Tree})
 	return Snapshot{named(parts, "files"), named(parts, "git")}, err == nil
+}
+
+// During returns what changed while tool call n ran, folders included.
+func (a *Album) During(n int) ([]Change, error) {
+	for _, shot := range slices.Backward(a.shots) {
+		if shot.Ended != n {
+			continue
+		}
+		before, hasBefore := a.At(n)
+		if after, hasAfter := a.Of(shot); hasBefore && hasAfter {
+			return a.Compare(before.Files, after.Files)
+		}
+	}
+	return nil, nil
 }
 
 // Step returns the files that changed from the arrival of call n until the next

@@ -119,13 +119,17 @@ func (a *Album) Seal(w *store.SnapshotWriter, s Snapshot) (chunk.Sum, error) {
 	return top.Sum, nil
 }
 
-// Moments returns those at which the files changed or stopped being known, in order.
-func (a *Album) Moments() []int {
-	moments := make([]int, len(a.shots))
-	for i, shot := range a.shots {
-		moments[i] = shot.Moment
+// Shots returns those that no later one has replaced, in order.
+func (a *Album) Shots() (shots []chunk.Shot) {
+	ended := map[int]bool{}
+	for i, shot := range slices.Backward(a.shots) {
+		isLast := i == len(a.shots)-1 || a.shots[i+1].Moment != shot.Moment
+		if isLast || shot.Ended != 0 && !ended[shot.Ended] {
+			shots, ended[shot.Ended] = append(shots, shot), true
+		}
 	}
-	return slices.Compact(moments)
+	slices.Reverse(shots)
+	return shots
 }
 
 // IsPath reports whether a tree of files can have a path: it stays inside, and

@@ -35,7 +35,10 @@ type console struct {
 	output        *relay
 	keyboard      *keyboard
 
+	floor sync.Mutex // a question holds it to keep the agent's output back
+
 	mu           sync.Mutex
+	question     *question
 	held         *modeChange // nil unless we hold the keyboard
 	paused       bool
 	closed       bool
@@ -94,6 +97,8 @@ func (c *console) show(data []byte) error {
 	}
 	c.mu.Unlock()
 	c.streams.record(trace.Terminal, data)
+	c.floor.Lock()
+	defer c.floor.Unlock()
 	return c.screen.show(data)
 }
 
@@ -108,7 +113,7 @@ func (c *console) follow() {
 	case c.user.in == nil:
 	case !c.user.inForeground():
 		c.held = nil // the terminal is the shell's, and so is its mode
-	case !c.exclusive && !c.agentWantsKeys():
+	case !c.exclusive && c.question == nil && !c.agentWantsKeys():
 		c.release()
 	case c.held == nil:
 		c.hold()

@@ -77,7 +77,7 @@ func (k *keyboard) run() {
 		}
 		c.follow()
 		listening := k.collect(mode, idle)
-		keys, injected := k.pending, k.injected
+		keys, injected, asked := k.pending, k.injected, c.question
 		k.pending, k.injected = nil, nil
 		timeout := recheckInterval
 		if c.exclusive && listening {
@@ -85,6 +85,11 @@ func (k *keyboard) run() {
 		}
 		c.mu.Unlock()
 
+		if asked != nil && len(keys) > 0 {
+			var echo string
+			echo, keys = asked.take(keys)
+			c.screen.echoKeys(echo)
+		}
 		if driver := c.streams.driver; driver != nil && len(keys) > 0 {
 			keys = driver.Divert(keys)
 		}

@@ -44,14 +44,24 @@ func (s *screen) announce() {
 }
 
 // notify writes a line of our own, starting at the left margin.
-func (s *screen) notify(line string) {
+func (s *screen) notify(line string) { s.prompt(line + "\n") }
+
+// prompt is notify for text whose last line is yet to be ended.
+func (s *screen) prompt(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.midLine {
-		line = "\n" + line
+		text = "\n" + text
 	}
 	s.midLine = false
-	_ = s.write([]byte(strings.ReplaceAll(line+"\n", "\n", "\r\n")))
+	_ = s.write([]byte(strings.ReplaceAll(text, "\n", "\r\n")))
+}
+
+// echoKeys shows what is typed after a prompt.
+func (s *screen) echoKeys(text string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_ = s.write([]byte(text))
 }
 
 // reset turns off whatever the agent left on.

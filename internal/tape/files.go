@@ -13,8 +13,10 @@ import (
 type Files struct {
 	Camera *snapshot.Camera // nil to do without
 	// Recorded says that its folder began as the recording's did, and is to be
-	// kept in step with it. Otherwise nothing there is changed.
+	// kept in step with it. Otherwise it gets only what recorded tools changed.
 	Recorded bool
+	// Untouchable says that not even a recorded tool's changes are to be made there.
+	Untouchable bool
 }
 
 // A film is a run's snapshots. After one failure it takes no more.
@@ -29,7 +31,8 @@ type film struct {
 	covered int // the calls up to this one have theirs
 	first   snapshot.Snapshot
 	latest  snapshot.Snapshot
-	gitPair [2]snapshot.Entry // this run's git folder and the recording's, when they last agreed
+	gitPair [2]snapshot.Entry         // this run's git folder and the recording's, when they last agreed
+	applied map[string]snapshot.Entry // what recorded tools have last put at each path
 }
 
 // Start takes the first snapshot. It returns why the run has none, if it has none.

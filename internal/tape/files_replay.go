@@ -17,7 +17,7 @@ import (
 // keepInStep puts the files right for a call that the recording answers, and reports what differed.
 func (r *Recorder) keepInStep(call trace.Call) {
 	p := r.config.Playback
-	if call.Role != trace.Main || call.Matched == 0 || p.forks() && p.fork.AtDifference {
+	if call.Role != trace.Main || call.Matched == 0 || p.forks() && (p.fork.AtDifference || !p.Offline()) {
 		return
 	}
 	differed, err := r.film.putRight(p.album, call.N, call.Matched, func() bool { return p.inStep(call.Matched) })
@@ -85,7 +85,7 @@ func (p *Playback) inStep(n int) bool {
 	return !slices.ContainsFunc(p.calls, func(c trace.Call) bool {
 		served := p.replayedAs[c.N] != 0
 		inFlight := c.Started+max(c.FirstByte, c.Duration-lingering) > arrival
-		return c.Role != trace.Side && (c.N > n && served || c.N < n && (!served || inFlight))
+		return c.Role != trace.Side && (c.N > n && served || c.N < n && (!served && !p.ranInside(c) || inFlight))
 	})
 }
 

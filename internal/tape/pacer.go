@@ -15,7 +15,7 @@ type Pacer interface {
 	Pace(ctx context.Context, recorded trace.Call, body []byte) io.Reader
 	// Live learns of each call of a fork's that goes to the provider.
 	Live(n int)
-	// Ended learns of each call's end, and whether a live answer asks for a tool.
+	// Ended learns of each call's end, and whether it is a tool's or a live answer that asks for one.
 	Ended(call trace.Call, wantsTool bool)
 }
 
@@ -29,7 +29,8 @@ func (r *Recorder) paced(ctx context.Context, recorded trace.Call, body []byte) 
 func (x *exchange) tellPacer(call trace.Call, body []byte) {
 	if pacer := x.recorder.Pacer; pacer != nil {
 		isToolCall := func(b trace.Block) bool { return b.Kind == trace.ToolUse }
-		pacer.Ended(call, call.Source == trace.Live && x.read.Format != nil && slices.ContainsFunc(x.read.Format.Answer(body).Blocks, isToolCall))
+		pacer.Ended(call, call.Kind == trace.ToolCall ||
+			call.Source == trace.Live && x.read.Format != nil && slices.ContainsFunc(x.read.Format.Answer(body).Blocks, isToolCall))
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/playhead/playhead/internal/match"
 	"github.com/playhead/playhead/internal/sidecar"
 	"github.com/playhead/playhead/internal/snapshot"
+	"github.com/playhead/playhead/internal/toolcall"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/store"
 )
@@ -26,6 +27,8 @@ type Playback struct {
 
 	recording trace.Run
 	calls     []trace.Call
+	tools     []trace.Call // those of them that a program or an MCP server ran
+	order     *order
 	reader    *store.Reader
 	album     *snapshot.Album
 	fork      *forking // nil in a replay
@@ -44,8 +47,8 @@ func NewPlayback(st *store.Store, recording trace.Run, now trace.Run, rules matc
 	if err != nil {
 		return nil, err
 	}
-	// What a replay missed was answered by playhead, and is no recording.
-	calls = slices.DeleteFunc(calls, func(c trace.Call) bool { return c.Match == trace.Miss })
+	// What a replay missed and playhead answered itself is no recording.
+	calls = slices.DeleteFunc(calls, func(c trace.Call) bool { return c.Match == trace.Miss && c.Source == trace.Recorded })
 	reader, err := st.Read(recording.ID)
 	if err != nil {
 		return nil, err
@@ -55,9 +58,15 @@ func NewPlayback(st *store.Store, recording trace.Run, now trace.Run, rules matc
 		return nil, errors.Join(err, reader.Close())
 	}
 	p := &Playback{recording: recording, calls: calls, reader: reader, album: album, replayedAs: map[int]int{}, report: newReport(recording, calls, now)}
+	replayed := calls
 	if fork != nil {
 		p.fork = &forking{Fork: *fork}
+		if at := slices.IndexFunc(calls, func(c trace.Call) bool { return c.N == fork.At }); at >= 0 {
+			replayed = calls[:at]
+		}
 	}
+	p.order = newOrder(replayed)
+	p.tools = slices.DeleteFunc(slices.Clone(calls), func(c trace.Call) bool { return c.Kind != trace.ToolCall || !toolcall.IsRow(c) })
 	rules.Redactions = recording.Redactions
 	p.matcher = match.NewMatcher(rules, calls, func(n int) (chunk.Body, error) {
 		request, err := reader.Request(n)
@@ -110,27 +119,29 @@ func (p *Playback) find(x *exchange) (match.Result, error) {
 // A reply gives an answer that has been decided on.
 type reply func() (*http.Response, error)
 
-// replayed reports how a call was matched, and returns its answer.
-func (r *Recorder) replayed(x *exchange, result match.Result, err error) reply {
-	p := r.config.Playback
-	var recorded chunk.Response
+// claim reports how a call was matched. It returns the recorded answer, or for a miss what to tell the agent.
+func (p *Playback) claim(x *exchange, result match.Result, err error) (recorded chunk.Response, finding string) {
 	if err == nil && result.Match != trace.Miss {
 		recorded, err = p.reader.Response(result.Call.N)
 	}
 	p.mu.Lock()
-	var finding string
+	defer p.mu.Unlock()
 	if err != nil {
-		x.call.Match, finding = trace.Miss, p.report.unreadable(x.call, err)
-	} else {
-		x.call.Match = result.Match
-		p.inherit(&x.call, result.Call)
-		finding = p.report.note(x.call, result)
+		x.call.Match = trace.Miss
+		return recorded, p.report.unreadable(x.call, err)
 	}
-	p.mu.Unlock()
+	x.call.Match = result.Match
+	p.inherit(&x.call, result.Call)
+	return recorded, p.report.note(x.call, result)
+}
+
+// replayed returns the answer to a request that has been looked for in the recording.
+func (r *Recorder) replayed(x *exchange, result match.Result, err error) reply {
+	p := r.config.Playback
+	recorded, finding := p.claim(x, result, err)
 	if x.call.Match == trace.Miss {
 		return x.miss(finding)
 	}
-	x.call.Matched = result.Call.N
 	if err := r.adopt(x, p.editsAt(result.Call.N)); err != nil {
 		return r.refuseEdit(x, err)
 	}
@@ -154,7 +165,7 @@ func (p *Playback) inherit(call *trace.Call, recorded trace.Call) {
 	if call.Match == trace.Miss {
 		return
 	}
-	call.Model, call.Usage, call.Stream = recorded.Model, recorded.Usage, recorded.Stream
+	call.Matched, call.Model, call.Usage, call.Stream = recorded.N, recorded.Model, recorded.Usage, recorded.Stream
 	p.replayedAs[recorded.N] = call.N
 	if call.Follows = p.replayedAs[recorded.Follows]; call.Follows != 0 {
 		call.OldTurns = recorded.OldTurns
@@ -171,7 +182,7 @@ func (r *Recorder) respond(ctx context.Context, call trace.Call, recorded chunk.
 		return response, nil
 	case trace.Abandoned:
 		// The agent hung up here once, and is given as long to do so again.
-		end.patience = call.Duration + 2*time.Second
+		end.patience = call.Duration + hangUpPatience
 	case trace.Broken:
 	}
 	body := io.MultiReader(response.Body, end)
@@ -182,6 +193,9 @@ func (r *Recorder) respond(ctx context.Context, call trace.Call, recorded chunk.
 	response.ContentLength, response.Body = -1, io.NopCloser(body)
 	return response, nil
 }
+
+// hangUpPatience is how much longer than in the recording an agent may take to give up on a call.
+const hangUpPatience = 2 * time.Second
 
 // An ending is the rest of an answer that never came.
 type ending struct {
@@ -216,5 +230,5 @@ func (p *Playback) handshake(*sidecar.Request) *http.Response {
 func (p *Playback) verdict(replay trace.Run) (trace.Verdict, []string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.report.conclude(p.matcher.Unused(), p.recording.ExitCode, *replay.ExitCode)
+	return p.report.conclude(slices.DeleteFunc(p.matcher.Unused(), p.ranInside), p.recording.ExitCode, *replay.ExitCode)
 }

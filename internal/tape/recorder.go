@@ -7,6 +7,7 @@ package tape
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/http"
 	"slices"
@@ -21,6 +22,8 @@ import (
 	"github.com/playhead/playhead/internal/provider"
 	"github.com/playhead/playhead/internal/secret"
 	"github.com/playhead/playhead/internal/sidecar"
+	"github.com/playhead/playhead/internal/snapshot"
+	"github.com/playhead/playhead/internal/toolcall"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/store"
 )
@@ -34,8 +37,9 @@ type Config struct {
 	Files   Files
 
 	Playback *Playback // nil for live answers
-	Block    bool      // refuse connections that would go unrecorded
-	MaxCost  float64   // in dollars; 0 for no budget
+	Fence    WriteFence
+	Block    bool    // refuse connections that would go unrecorded
+	MaxCost  float64 // in dollars; 0 for no budget
 
 	Warn func(message string) // tells the person while the agent runs
 	Stop func()               // ends the agent
@@ -61,6 +65,8 @@ type Recorder struct {
 	run     trace.Run
 	arrived int
 	tally   Tally
+	running map[int]*exchange                            // the tool calls that have begun, by their numbers
+	putOff  map[int]func(context.Context) toolcall.Reply // the recorded ones that are to be waited for
 }
 
 // NewRecorder starts recording.
@@ -72,12 +78,14 @@ func NewRecorder(config Config) *Recorder {
 		scribe:     newScribe(config.Writer, config.Warn),
 		run:        config.Run,
 		injections: agent.Injections(),
+		running:    map[int]*exchange{},
+		putOff:     map[int]func(context.Context) toolcall.Reply{},
 	}
 	if config.Playback.forks() {
 		r.run.ForkedAt = config.Playback.fork.At
 	}
 	r.lineage = match.NewLineage(r.injections)
-	r.film = &film{Files: config.Files, writer: config.Writer, failed: r.filesFailed}
+	r.film = &film{Files: config.Files, writer: config.Writer, failed: r.filesFailed, applied: map[string]snapshot.Entry{}}
 	r.output = newOutputTape(r.scribe, config.Secrets, config.Run.Started)
 	return r
 }
@@ -141,7 +149,9 @@ func (r *Recorder) fetch(x *exchange) (*http.Response, error) {
 		return r.forward(x, x.request)
 	}
 	x.call.Source = trace.Recorded
-	x.readRequest()
+	if x.readRequest(); x.call.Kind == trace.ToolCall {
+		return r.fetchTool(x)
+	}
 	if !r.config.Playback.forks() {
 		result, err := r.config.Playback.find(x)
 		return r.replayed(x, result, err)()
@@ -240,6 +250,7 @@ func (r *Recorder) Input(at time.Time, stream trace.Stream, data []byte) {
 
 // Finish stores the run's end, once the agent and the sidecar have stopped.
 func (r *Recorder) Finish(exitCode int, endCommit string) (trace.Run, Tally) {
+	r.endRunning()
 	r.output.close()
 	failure := r.scribe.close()
 	if r.film.finish() && r.config.Playback != nil && !r.config.Playback.forks() {

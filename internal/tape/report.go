@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/playhead/playhead/internal/match"
+	"github.com/playhead/playhead/internal/toolcall"
 	"github.com/playhead/playhead/internal/trace"
 )
 
@@ -58,20 +59,43 @@ func (r *report) note(call trace.Call, result match.Result) string {
 		}
 		finding = fmt.Sprintf("%s drifted from recorded call %d", label(call), result.Call.N)
 	case trace.Miss:
-		finding = label(call) + " is not in the recording, which has no calls"
-		if result.Call.N > 0 {
-			finding = fmt.Sprintf("%s is not in the recording; the nearest is recorded call %d", label(call), result.Call.N)
-		}
+		finding = missing(call, result)
 	}
-	for _, d := range result.Differences {
-		finding += fmt.Sprintf("\n  in %s\n    recorded: %s\n    now:      %s", d.Place, d.Recorded, d.Now)
-	}
+	finding += contrasts(result)
 	if result.Match == trace.Miss && !r.decides(call) {
 		r.grave = append(r.grave, finding) // no verdict follows, but a miss that does may
 	} else {
 		r.add(finding, result.Match == trace.Miss)
 	}
 	return strings.Join(append(slices.Clone(r.causes), finding), "\n")
+}
+
+// noteTool takes in a tool call that has no recording, and what became of it. A
+// fork goes on, since only a model's call that misses can lead it astray.
+func (r *report) noteTool(call trace.Call, result match.Result, fate string, forks bool) {
+	finding := missing(call, result) + contrasts(result) + "\n  it " + fate
+	switch {
+	case !r.decides(call):
+		r.add(finding, false)
+	case forks:
+		r.drift(finding)
+	default:
+		r.add(finding, true)
+	}
+}
+
+func missing(call trace.Call, result match.Result) string {
+	if result.Call.N == 0 {
+		return label(call) + " is not in the recording, which has no calls"
+	}
+	return fmt.Sprintf("%s is not in the recording; the nearest is recorded call %d", label(call), result.Call.N)
+}
+
+func contrasts(result match.Result) (text string) {
+	for _, d := range result.Differences {
+		text += fmt.Sprintf("\n  in %s\n    recorded: %s\n    now:      %s", d.Place, d.Recorded, d.Now)
+	}
+	return text
 }
 
 func (r *report) unreadable(call trace.Call, err error) string {
@@ -96,10 +120,14 @@ func (r *report) add(finding string, grave bool) {
 }
 
 func label(call trace.Call) string {
-	if call.Role == trace.Side {
-		return fmt.Sprintf("side call %d, which decides nothing,", call.N)
+	name := fmt.Sprintf("call %d", call.N)
+	if toolcall.IsRow(call) {
+		name += " (" + toolcall.Label(call) + ")"
 	}
-	return fmt.Sprintf("call %d", call.N)
+	if call.Role == trace.Side {
+		return "side " + name + ", which decides nothing,"
+	}
+	return name
 }
 
 // conclude returns the verdict with its reasons, the gravest first.

@@ -23,6 +23,8 @@ type Source interface {
 	Status() Status
 	Begin(context.Context, Call) (Reply, error)
 	End(End) error
+	// Wait returns the reply that Begin has put off.
+	Wait(ctx context.Context, id int) (Reply, error)
 	// Value returns [Now], [Random] or [UUID], as JSON.
 	Value(ctx context.Context, name string) (json.RawMessage, error)
 }
@@ -33,6 +35,7 @@ func Handler(source Source, mark func(name string) error) http.Handler {
 		"status": takes(func(context.Context, struct{}) (any, error) { return source.Status(), nil }),
 		"begin":  takes(func(ctx context.Context, call Call) (any, error) { return source.Begin(ctx, call) }),
 		"end":    takes(func(_ context.Context, end End) (any, error) { return struct{}{}, source.End(end) }),
+		"wait":   takes(func(ctx context.Context, put Reply) (any, error) { return source.Wait(ctx, put.ID) }),
 		"value": takes(func(ctx context.Context, value Named) (any, error) {
 			result, err := source.Value(ctx, value.Name)
 			return Outcome{Result: result}, err
@@ -45,10 +48,10 @@ func Handler(source Source, mark func(name string) error) http.Handler {
 		}),
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		_, name, _ := strings.Cut(r.URL.Path, "v1/")
+		_, name, _ := strings.Cut(r.URL.Path, "/v1/")
 		serve := verbs[name]
 		if serve == nil || r.Method != http.MethodPost {
-			refuse(w, http.StatusNotFound, "this playhead takes a POST to v1/status, begin, end, value or mark: is it older than the SDK?")
+			refuse(w, http.StatusNotFound, "this playhead takes a POST to v1/status, begin, end, wait, value or mark: is it older than the SDK?")
 			return
 		}
 		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxMessage))

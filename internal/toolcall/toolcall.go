@@ -37,7 +37,7 @@ const (
 // A Reply says what becomes of a call.
 type Reply struct {
 	Action  Action `json:"action"`
-	ID      int    `json:"id,omitempty"` // for Run, to be named in the End
+	ID      int    `json:"id,omitempty"` // for Run and Wait, to be named in what follows
 	Outcome        // for Replay
 	// Message is for the agent: why the call is blocked, or has no result.
 	Message string `json:"message,omitempty"`
@@ -53,6 +53,7 @@ const (
 	Run    Action = "run"
 	Replay Action = "replay"
 	Block  Action = "block"
+	Wait   Action = "wait" // only for a recorded call that was Async
 )
 
 // An Outcome is how a call ended: with a result, with an error, or not at all.
@@ -60,6 +61,8 @@ type Outcome struct {
 	Result     json.RawMessage `json:"result,omitempty"`
 	Error      json.RawMessage `json:"error,omitempty"`      // an object with a "message"
 	Unfinished bool            `json:"unfinished,omitempty"` // it was cancelled, or its server died
+	// Async says that the program did other things while the tool ran.
+	Async bool `json:"async,omitempty"`
 	// Messages is whatever came along, such as MCP's progress notifications.
 	Messages []json.RawMessage `json:"messages,omitempty"`
 }

@@ -39,14 +39,19 @@ func (c Call) Complete() bool { return c.Ending == Clean }
 // Succeeded reports whether the answer's status was a success.
 func (c Call) Succeeded() bool { return c.Status >= 200 && c.Status < 300 }
 
+// IsValue reports whether the call read the clock or drew a random value.
+func (c Call) IsValue() bool { return c.Kind == ClockCall || c.Kind == RandomCall }
+
 // CallKind says what was called.
 type CallKind string
 
 // The kinds of call.
 const (
-	ModelCall CallKind = "model"
-	ToolCall  CallKind = "tool"
-	OtherCall CallKind = "other" // token counts, embeddings, uploads
+	ModelCall  CallKind = "model"
+	ToolCall   CallKind = "tool"
+	ClockCall  CallKind = "clock"
+	RandomCall CallKind = "random"
+	OtherCall  CallKind = "other" // token counts, embeddings, uploads
 )
 
 // Role says which of an agent's conversations a call belongs to.

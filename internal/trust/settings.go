@@ -33,6 +33,12 @@ func describe(root string, part config.Part) settings {
 	for _, rule := range part.Destructive {
 		s.Reach = append(s.Reach, fmt.Sprintf("[[destructive]] host %q, method %q, path %q, does %q", rule.Host, rule.Method, rule.Path, rule.Does))
 	}
+	for _, pattern := range slices.Sorted(slices.Values(part.Tools.Reads)) {
+		s.Reach = append(s.Reach, fmt.Sprintf("[tools] reads %q, so it runs in a replay", pattern))
+	}
+	for _, pattern := range slices.Sorted(slices.Values(part.Tools.Writes)) {
+		s.Reach = append(s.Reach, fmt.Sprintf("[tools] writes %q", pattern))
+	}
 	for _, price := range part.Prices {
 		line := fmt.Sprintf("[[price]] model %q, input %v, output %v", price.Model, price.Input, price.Output)
 		if price.CacheRead != nil {

@@ -79,7 +79,8 @@ CREATE TABLE snapshots (
   seq INTEGER PRIMARY KEY,
   run INTEGER NOT NULL REFERENCES runs (seq) ON DELETE CASCADE,
   moment INTEGER NOT NULL,
-  tree INTEGER
+  tree INTEGER,
+  ended INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
 CREATE INDEX snapshots_by_run ON snapshots (run);
