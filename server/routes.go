@@ -30,6 +30,7 @@ func (s *Server) routes() http.Handler {
 	s.compareRoutes(r)
 	s.runPageRoutes(r)
 	s.terminalRoutes(r)
+	s.vaultRoutes(r)
 
 	return csp.Protect(guard{address: s.listener.Addr().String(), token: s.token, public: public, api: api})
 }

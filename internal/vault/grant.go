@@ -107,14 +107,24 @@ func (v *Vault) Grant(name string, grant Grant) error {
 // Revoke removes a secret's grants within a scope, and returns them. A project
 // alone takes its narrower grants along, and the zero scope takes all.
 func (v *Vault) Revoke(name string, within Scope) ([]Grant, error) {
-	within = within.resolved()
+	return v.revoke(name, within.resolved().includes)
+}
+
+// RevokeOne removes the grant for just that scope, and none that is narrower.
+func (v *Vault) RevokeOne(name string, scope Scope) error {
+	resolved := scope.resolved()
+	_, err := v.revoke(name, func(s Scope) bool { return s == scope || s == resolved })
+	return err
+}
+
+func (v *Vault) revoke(name string, goes func(Scope) bool) ([]Grant, error) {
 	revoked := []Grant{}
 	err := v.changeSecret(name, func(s *Secret) error {
 		s.Grants = slices.DeleteFunc(s.Grants, func(g Grant) bool {
-			if within.includes(g.Scope) {
+			if goes(g.Scope) {
 				revoked = append(revoked, g)
 			}
-			return within.includes(g.Scope)
+			return goes(g.Scope)
 		})
 		return nil
 	})

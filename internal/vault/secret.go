@@ -87,6 +87,7 @@ type Entry struct {
 	Value    Value
 	Bindings []Binding // with none, a secret that exists keeps its own
 	Own      bool      // a secret that is playhead's own stays so
+	New      bool      // it is an error if the name is taken
 }
 
 // Check finds what is wrong with an entry before anybody types its value.
@@ -157,6 +158,8 @@ func (c *contents) set(e Entry) (audit.Entry, error) {
 		s, event = &c.Secrets[len(c.Secrets)-1], "added"
 	}
 	switch {
+	case e.New && err == nil:
+		return audit.Entry{}, fmt.Errorf("the vault has %s already: replace its value, or choose another name", e.Name)
 	case s.Own && len(e.Bindings) > 0:
 		return audit.Entry{}, errOwnHasNoHost(e.Name)
 	case e.Own:

@@ -40,8 +40,9 @@ async function scriptOf(fragment) {
 
 /** Marks the link in the top bar that the address is under. */
 function markSection() {
-  const section = location.pathname.startsWith("/terminals") ? "/terminals" : "/";
-  for (const link of all(".bar nav a")) link.ariaCurrent = link.getAttribute("href") === section ? "true" : null;
+  const links = all(".bar nav a");
+  const current = links.findLast((link) => location.pathname.startsWith(link.getAttribute("href") ?? ""));
+  for (const link of links) link.ariaCurrent = link === current ? "true" : null;
 }
 
 export class Router {
