@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -153,7 +154,7 @@ func (b *browserTab) fail(why any) {
 	b.t.Helper()
 	b.expectNoComplaints()
 	text, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string](`location + "\n" + document.body.innerText`))
-	b.t.Fatalf("%v\nThe page:\n%.4000s", why, text)
+	b.t.Fatalf("The page:\n%.4000s\n%v", regexp.MustCompile(` {3,}`).ReplaceAllString(text, "  "), why)
 }
 
 // await waits until a JavaScript condition holds.

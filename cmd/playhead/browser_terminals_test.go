@@ -38,8 +38,14 @@ func (b *browserTab) chord(letter rune) {
 	}
 }
 
-// reloadSame reloads the page, and waits for the same rows as before. Below its
-// last answer an agent shows hints that come and go, so those rows do not count.
+// awaitEveryRow waits until a program has drawn its whole screen, which arrives in pieces.
+func (b *browserTab) awaitEveryRow(pattern string) {
+	b.t.Helper()
+	b.await(`[...document.querySelectorAll(".xterm-rows > div")].every(row => ` + pattern + `.test(row.textContent))`)
+}
+
+// reloadSame reloads a page whose screen is wholly drawn, and waits for the same rows.
+// Below its last answer an agent shows hints that come and go, so those rows do not count.
 func (b *browserTab) reloadSame() {
 	b.t.Helper()
 	const rows = `[...document.querySelectorAll(".xterm-rows > div")].map(row => row.textContent.trimEnd()).join("\n").split("DONE")[0]`
@@ -79,7 +85,8 @@ func TestBrowserTerminalSurvivesAReload(t *testing.T) {
 
 	project.WriteFile("notes", "one 世界\ntwo\n")
 	tab.enter("vim -u NONE -N -i NONE notes")
-	tab.see(screenRows, `"notes" 2L`)
+	tab.see(screenRows, `"notes" 2L`) // which vim draws first
+	tab.awaitEveryRow(`/\S/`)
 	tab.reloadSame()
 	tab.await(`document.activeElement.closest(".xterm")`)
 	tab.press(kb.ArrowDown) // in the keys' application mode
@@ -91,6 +98,7 @@ func TestBrowserTerminalSurvivesAReload(t *testing.T) {
 
 	tab.enter(`tmux -S "$TMPDIR/tmux" -f /dev/null new 'echo le"ft"; cat' \; split -h 'echo ri"ght"; cat' \; set status off`)
 	tab.await(`/left\s+│right/.test(document.querySelector(".xterm-rows").textContent)`)
+	tab.awaitEveryRow(`/│/`)
 	tab.reloadSame()
 	tab.enter("typed")
 	tab.await(`/│typed[^]*│typed/.test(document.querySelector(".xterm-rows").textContent)`)
