@@ -10,6 +10,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/playhead/playhead/internal/action"
+	"github.com/playhead/playhead/internal/approval"
 	"github.com/playhead/playhead/internal/terminal"
 	"github.com/playhead/playhead/store"
 )
@@ -28,9 +29,10 @@ func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func statusOf(err error) int {
 	switch {
-	case errors.Is(err, store.ErrNoRun), errors.Is(err, store.ErrNoCall), errors.Is(err, terminal.ErrNotFound), errors.Is(err, action.ErrUnknown):
+	case errors.Is(err, store.ErrNoRun), errors.Is(err, store.ErrNoCall), errors.Is(err, terminal.ErrNotFound), errors.Is(err, action.ErrUnknown),
+		errors.Is(err, approval.ErrNotFound):
 		return http.StatusNotFound
-	case errors.Is(err, action.ErrUnconfirmed):
+	case errors.Is(err, action.ErrUnconfirmed), errors.Is(err, approval.ErrTooLate):
 		return http.StatusConflict
 	case errors.Is(err, errBadRequest), errors.Is(err, store.ErrBadFilter), errors.Is(err, action.ErrField):
 		return http.StatusBadRequest

@@ -31,6 +31,7 @@ func (s *Server) routes() http.Handler {
 	s.runPageRoutes(r)
 	s.terminalRoutes(r)
 	s.vaultRoutes(r)
+	s.approvalRoutes(r)
 
 	return csp.Protect(guard{address: s.listener.Addr().String(), token: s.token, public: public, api: api})
 }

@@ -38,3 +38,16 @@ func matchTone(match trace.Match) tone {
 		return bad
 	}
 }
+
+func outcomeTone(outcome trace.Outcome) tone {
+	switch outcome {
+	case trace.Passed, trace.Approved:
+		return good
+	case trace.Warned, trace.Lapsed:
+		return warn
+	case trace.Failed, trace.Denied:
+		return bad
+	default:
+		return quiet
+	}
+}

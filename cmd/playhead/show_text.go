@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -15,7 +16,6 @@ import (
 )
 
 func printRun(run trace.Run, detail view.Detail) error {
-	calls := detail.Calls
 	started := run.Started.Format(time.DateTime)
 	if !run.Ended.IsZero() {
 		started += ", took " + view.Duration(run.Ended.Sub(run.Started))
@@ -41,6 +41,10 @@ func printRun(run trace.Run, detail view.Detail) error {
 		fmt.Println()
 		printText("", finding)
 	}
+	return errors.Join(printCalls(detail.Calls), printChanges(detail.Calls), printEvents(detail.Events))
+}
+
+func printCalls(calls []view.Call) error {
 	if len(calls) == 0 {
 		return nil
 	}
@@ -52,10 +56,19 @@ func printRun(run trace.Run, detail view.Detail) error {
 			tokens(c.InputTokens), tokens(c.OutputTokens), callCost(c), termtext.Flatten(gist(c), 160),
 		})
 	}
-	if err := printTable(rows); err != nil {
-		return err
+	return printTable(rows)
+}
+
+func printEvents(events []view.Event) error {
+	if len(events) == 0 {
+		return nil
 	}
-	return printChanges(calls)
+	fmt.Println()
+	rows := [][]string{{"AFTER CALL", "EVENT", "OUTCOME", "WHAT"}}
+	for _, e := range events {
+		rows = append(rows, []string{strconv.Itoa(e.AfterCall), string(e.Kind), cmp.Or(e.Result(), "-"), e.Name})
+	}
+	return printTable(rows)
 }
 
 func printChanges(calls []view.Call) error {

@@ -73,6 +73,7 @@ type runFile struct {
 
 	Redactions []trace.Redaction `json:"redactions,omitempty"`
 
+	Events   []event   `json:"events,omitempty"`
 	Output   []ref     `json:"output,omitempty"`
 	Files    *fileList `json:"files,omitempty"`
 	Sessions []session `json:"sessions,omitempty"`

@@ -73,7 +73,7 @@ func (p *Pack) Import(st *store.Store, name string) (trace.Run, error) {
 		if err := p.pass(st, w); err != nil {
 			return fmt.Errorf("pack %s: %w", p.location, err)
 		}
-		return nil
+		return st.AddEvent(run.ID, p.header.events()...)
 	})
 	return run, err
 }

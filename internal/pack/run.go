@@ -19,7 +19,7 @@ import (
 // describe fills in all but what is counted or listed while the pack is written.
 func (f *runFile) describe(r trace.Run) {
 	*f = runFile{
-		CallCount: f.CallCount, Output: f.Output, Files: f.Files, Sessions: f.Sessions, Redactions: r.Redactions,
+		CallCount: f.CallCount, Events: f.Events, Output: f.Output, Files: f.Files, Sessions: f.Sessions, Redactions: r.Redactions,
 		Version: version, ID: r.ID, Name: r.Name, Kind: r.Kind, Title: r.Title, Command: []word{},
 		Agent: agentInfo{r.Agent.Name, r.Agent.Version}, Wiring: r.Wiring, Workspace: r.Workspace, Sandboxed: r.Sandboxed,
 		StartCommit: r.StartCommit, EndCommit: r.EndCommit, Status: r.Status, Started: r.Started.UTC(), Ended: r.Ended.UTC(),
@@ -69,6 +69,7 @@ func (f *runFile) check() error {
 	c.plain("agent.version", f.Agent.Version)
 	checkWiring(c, f.Wiring)
 	f.checkPlaces(c)
+	f.checkEvents(c)
 	oneOf(c, "status", f.Status, trace.Finished, trace.Interrupted)
 	c.want(f.Started.Unix() >= 0, "started", f.Started.String(), "a time since 1970")
 	if f.ExitCode != nil {

@@ -132,7 +132,7 @@ func (w *writer) write(ctx context.Context) (err error) {
 		return err
 	}
 	w.writeFiles(files)
-	if err := w.writeSessions(); err != nil {
+	if err := errors.Join(w.writeSessions(), w.writeEvents()); err != nil {
 		return err
 	}
 	w.header.describe(w.redactor.Run(w.run))

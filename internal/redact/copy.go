@@ -73,6 +73,13 @@ func (c *Copied) add(r *Redactor, st *store.Store, run trace.Run) error {
 	if err := r.eachOutput(st, run.ID, (*store.Reader).Output, func(events []trace.Output) error { return addShown(w, events) }); err != nil {
 		return err
 	}
+	events, err := r.Events(st, run.ID)
+	if err == nil {
+		err = c.Store.AddEvent(run.ID, events...)
+	}
+	if err != nil {
+		return err
+	}
 	masked := r.Run(run)
 	masked.Redactions = nil // a rule may spell out what it hides, and an export is not replayed
 	if err := w.Update(masked); err != nil {

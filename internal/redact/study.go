@@ -33,6 +33,9 @@ func (r *Redactor) Study(st *store.Store, run trace.Run, others ...snapshot.Entr
 	if err == nil {
 		err = student.readFiles(st, run.ID, others)
 	}
+	if err == nil {
+		_, err = student.Events(st, run.ID)
+	}
 	student.Run(run)
 	for _, v := range student.told.values {
 		r.told.add(v.text, v.pattern)

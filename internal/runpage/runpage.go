@@ -41,6 +41,9 @@ func (r Run) Overview(album *snapshot.Album) (o ui.RunOverview, err error) {
 	if stored {
 		o.Changed = len(changes)
 	}
+	if o.Events, err = view.Events(r.Store, r.Run, r.Calls); err != nil {
+		return o, err
+	}
 	if o.Parent, err = r.parent(); err != nil {
 		return o, err
 	}

@@ -18,10 +18,11 @@ func (a *app) runKeys(run trace.Run) []key {
 			a.push(&runList{app: a, against: &run, wanted: run.Parent})
 		}},
 		{"D", "run's diff", "Show the files that the whole run changed", func() { a.showRunFiles(run) }},
-		{"i", "info", "Show the run's command, folder, totals and findings", func() {
-			facts := newPager(a, "Run "+run.ID, nil)
-			facts.show(runFacts(run))
-			a.push(facts)
+		{"i", "info", "Show the run's command, folder, totals, findings and events", func() {
+			a.push(newPager(a, "Run "+run.ID, func() (document, error) {
+				events, err := view.Events(a.store, run, nil)
+				return runFacts(run, events), err
+			}))
 		}},
 		a.offer("x delete", action.Delete, " the run", run, nil),
 	}

@@ -2,7 +2,7 @@
 //
 // [Run] shows a stack of screens, each of which loads only what it shows. All
 // text reaches the terminal through style.of, which escapes it, and all that
-// changes anything is an entry of [action], run as a command of its own.
+// changes a run or a file is an entry of [action], run as a command of its own.
 package tui
 
 import (
@@ -12,6 +12,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/playhead/playhead/internal/approval"
 	"github.com/playhead/playhead/internal/trust"
 	"github.com/playhead/playhead/store"
 )
@@ -62,6 +63,8 @@ type app struct {
 	catalog  *store.Catalog
 	changes  <-chan struct{}
 
+	approvals []approval.Approval // those that wait
+
 	screens       []screen
 	width, height int
 	notice        line // shown until the next key
@@ -106,6 +109,7 @@ func (a *app) awaitChange() {
 
 func (a *app) reload() {
 	a.fail(a.openStore())
+	a.loadApprovals()
 	if live, ok := a.top().(liveScreen); ok {
 		live.reload()
 	}

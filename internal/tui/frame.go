@@ -39,6 +39,9 @@ func (a *app) commonKeys() []key {
 	if _, typing := a.top().(typingScreen); typing {
 		return append(always, key{"esc", "cancel", "Go back", a.back})
 	}
+	if len(a.approvals) > 0 {
+		always = append(always, key{"A", "", "Answer the question that waits", a.showApproval})
+	}
 	leave := key{"esc q backspace", "back", "Go back", a.back}
 	if len(a.screens) == 1 {
 		leave = key{"q", "quit", "Quit", quit}
@@ -80,8 +83,8 @@ func (a *app) drawFrame() string {
 	if a.width == 0 || a.height == 0 {
 		return ""
 	}
-	footer := a.footer()
-	height := max(a.height-1-len(footer), 0)
+	waiting, footer := a.approvalRows(), a.footer()
+	height := max(a.height-1-len(waiting)-len(footer), 0)
 	body := make([]line, height)
 	copy(body, a.top().draw(a.width, height))
 	if len(a.notice) > 0 { // over the body, so that nothing moves when it goes
@@ -92,7 +95,7 @@ func (a *app) drawFrame() string {
 	title := between(plain.of(" "+left), join(right, spaces(1)), a.width).in(inverted)
 
 	var frame strings.Builder
-	for i, row := range slices.Concat([]line{title}, body, footer)[:a.height] {
+	for i, row := range slices.Concat([]line{title}, waiting, body, footer)[:a.height] {
 		if i > 0 {
 			frame.WriteByte('\n')
 		}

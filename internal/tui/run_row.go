@@ -119,7 +119,7 @@ func figures(run trace.Run) string {
 }
 
 // runFacts is all that is known about a run as a whole.
-func runFacts(run trace.Run) document {
+func runFacts(run trace.Run, events []view.Event) document {
 	var hosts []string
 	for _, host := range run.Hosts {
 		hosts = append(hosts, host.Address)
@@ -136,6 +136,9 @@ func runFacts(run trace.Run) document {
 	}
 	for _, finding := range run.Findings {
 		facts = append(facts, [2]string{"finding", finding})
+	}
+	for _, event := range events {
+		facts = append(facts, [2]string{string(event.Kind), dotted(event.Name, event.Result())})
 	}
 	return func(width int) (rows []line) {
 		for _, fact := range facts {

@@ -54,7 +54,8 @@ type Run struct {
 // A Detail is a run with its calls.
 type Detail struct {
 	Run
-	Calls []Call `json:"calls"`
+	Calls  []Call  `json:"calls"`
+	Events []Event `json:"events"`
 	Files
 }
 
@@ -149,6 +150,9 @@ func Describe(st *store.Store, run trace.Run) (Detail, error) {
 			return Detail{}, err
 		}
 		detail.Calls[i] = DescribeCall(call, answer)
+	}
+	if detail.Events, err = Events(st, run, calls); err != nil {
+		return Detail{}, err
 	}
 	return detail, detail.addFiles(st, run, calls)
 }

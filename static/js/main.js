@@ -2,6 +2,7 @@
 
 import { handleActions } from "./actions.js";
 import { openSocket } from "./api.js";
+import { followApprovals } from "./approvals.js";
 import { showNotice } from "./notices.js";
 import { Router } from "./router.js";
 import { handleSearchBox } from "./search-box.js";
@@ -39,6 +40,7 @@ function start() {
     handleActions();
     handleSearchBox();
     followTerminals();
+    followApprovals();
     followChanges(router);
   }
   router.refresh();

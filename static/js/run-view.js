@@ -152,6 +152,7 @@ export class RunView {
     const button = targetOf(event, "button");
     if (button?.dataset.view) this.#press("view", button.dataset.view);
     if (button?.dataset.scope) this.#press("scope", button.dataset.scope);
+    if (button?.dataset.time) this.#playhead.toTime(Number(button.dataset.time));
     if (button?.id === "changed") this.#press("scope", "run");
     if (button?.id === "previous") this.#stepBy(-1);
     if (button?.id === "next") this.#stepBy(1);

@@ -3,12 +3,11 @@
 
 import { Offline, Refusal, request } from "./api.js";
 import { one } from "./dom.js";
+import { notify } from "./notifications.js";
 import { navigate } from "./router.js";
-import { setTitlePrefix } from "./title.js";
+import { setWaiting } from "./title.js";
 
 /** @typedef {{id: string, title: string, program?: string, state: string, since: string}} Info */
-
-const storageKey = "notify";
 
 export function followTerminals() {
   /** @type {Set<string> | undefined} those that waited at the last look */
@@ -21,7 +20,7 @@ export function followTerminals() {
     const waiting = terminals.filter(({ state }) => state === "waiting");
     waiting.sort((a, b) => Date.parse(a.since) - Date.parse(b.since));
     show(terminals.length, waiting);
-    for (const terminal of waiting) if (waited && !waited.has(terminal.id)) notify(terminal);
+    for (const terminal of waiting) if (waited && !waited.has(terminal.id)) announce(terminal);
     waited = new Set(waiting.map(({ id }) => id));
   });
 }
@@ -46,30 +45,11 @@ function show(count, waiting) {
   link.hidden = waiting.length === 0;
   link.textContent = `${waiting.length} ${waiting.length === 1 ? "waits" : "wait"} for you`;
   link.setAttribute("href", waiting.length ? `/terminals/${waiting[0].id}` : "/terminals");
-  setTitlePrefix(waiting.length ? `(${waiting.length} waiting)` : "");
+  setWaiting("terminals", waiting.length);
 }
 
 /** @param {Info} terminal */
-function notify({ id, title, program }) {
+function announce({ id, title, program }) {
   const isWatched = document.hasFocus() && document.getElementById(`tile-${id}`);
-  if (!notifies() || isWatched) return;
-  // The tag makes one notification of those from several tabs.
-  const notification = new Notification(`${program ?? title} waits for you`, { body: `playhead, terminal ${id}`, tag: id });
-  notification.onclick = () => {
-    focus();
-    navigate(`/terminals/${id}`);
-    notification.close();
-  };
-}
-
-export function notifies() {
-  return localStorage.getItem(storageKey) === "on" && globalThis.Notification?.permission === "granted";
-}
-
-/** @returns {Promise<boolean>} false if the browser does not allow them */
-export async function toggleNotifications() {
-  const wanted = !notifies();
-  if (wanted) await globalThis.Notification?.requestPermission();
-  localStorage.setItem(storageKey, wanted ? "on" : "off");
-  return notifies() === wanted;
+  if (!isWatched) notify(id, `${program ?? title} waits for you`, `playhead, terminal ${id}`, () => navigate(`/terminals/${id}`));
 }

@@ -5,7 +5,7 @@ import { all, one, targetOf } from "./dom.js";
 import { onKeys } from "./keys.js";
 import { showNotice } from "./notices.js";
 import { navigate } from "./router.js";
-import { notifies, toggleNotifications } from "./terminal-attention.js";
+import { notifies, toggleNotifications } from "./notifications.js";
 import { modifier, openTile } from "./terminal-tile.js";
 
 /** @type {import("./router.js").PageScript} */

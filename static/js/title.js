@@ -1,6 +1,6 @@
 // The tab's title: what needs attention, then the page, then our name.
 
-let prefix = "";
+const waiting = { terminals: 0, approvals: 0 };
 let page = "";
 
 /** @param {string} text the name of the page that is shown */
@@ -9,12 +9,17 @@ export function setTitle(text) {
   show();
 }
 
-/** @param {string} text such as "(1 waiting)", or "" for none */
-export function setTitlePrefix(text) {
-  prefix = text;
+/**
+ * @param {keyof typeof waiting} what
+ * @param {number} count how many of them wait for the person
+ */
+export function setWaiting(what, count) {
+  waiting[what] = count;
   show();
 }
 
 function show() {
+  const count = waiting.terminals + waiting.approvals;
+  const prefix = count ? `(${count} waiting)` : "";
   document.title = `${prefix} ${page ? `${page} · ` : ""}playhead`.trim();
 }

@@ -1,6 +1,6 @@
 // The bar under the panes: play, the track with its marks, the clock and the speed.
 
-import { one } from "./dom.js";
+import { all, one } from "./dom.js";
 import { setPath } from "./run-chart.js";
 import { Mark } from "./timeline.js";
 
@@ -50,7 +50,7 @@ export class Transport {
     this.#playhead.speed = Number(this.#speed.value);
   }
 
-  /** Draws the marks: every step, those that changed files, and those that failed. */
+  /** Draws the marks: every step, those that changed files, those that failed, and the page's events. */
   draw() {
     const timeline = this.#timeline;
     /**
@@ -64,6 +64,8 @@ export class Transport {
     setPath(this.#element, "ticks", marks((index) => !timeline.has(index, Mark.aside), "8v8"));
     setPath(this.#element, "changes", marks((index) => timeline.changed.has(timeline.steps.n[index]), "12h0"));
     setPath(this.#element, "failures", marks((index) => timeline.has(index, Mark.failed), "4v16"));
+    const events = all("#events [data-time]").map(({ dataset }) => Math.min(this.#across(Number(dataset.time)), width));
+    setPath(this.#element, "happenings", events.map((place) => `M${Math.round(place)} 3h0`).join(""));
     this.#scrubber.max = String(timeline.length);
     one("#follow", this.#element).hidden = !timeline.live;
   }
