@@ -42,7 +42,8 @@ func TestBrowserVault(t *testing.T) {
 	submit("bind", func(dialog string) { tab.fill(dialog+` [name="hosts"]`, "api.github.com, github.com:8443") })
 	tab.see("#secret-GITHUB_TOKEN", "github.com:8443")
 	submit("grant", func(dialog string) { tab.click(dialog + ` [name="ask"]`) })
-	tab.see("#secret-GITHUB_TOKEN", "This project asks at each use")
+	tab.see(".grant", "This project")
+	tab.see(".grant", "asks at each use")
 	submit("replace", func(dialog string) { tab.fill(dialog+` [name="value"]`, "hunter2-second") })
 	tab.await(`[...document.querySelectorAll("textarea")].every((field) => !field.value) && !/hunter2|AGE-SECRET/.test(document.body.innerHTML)`)
 	if _, values := openWithAge(t, p, code); values["GITHUB_TOKEN"] != "hunter2-second" {
@@ -52,7 +53,7 @@ func TestBrowserVault(t *testing.T) {
 	// What happens elsewhere shows up, and stays text.
 	pipeToVault(t, p, "hunter2-third", "set", "DATABASE_URL")
 	pipeToVault(t, p, "hunter2-fourth", "set", "SLACK_TOKEN", "--own")
-	p.MustRun("vault", "grant", "GITHUB_TOKEN", "--terminal", "abc123")
+	p.MustRun("vault", "grant", "GITHUB_TOKEN", "--thread", "7")
 	refusal := audit.Entry{Source: "vault", Event: "refused", Name: "GITHUB_TOKEN", Run: "0123abcd", Host: "example.com", Detail: "GET /<img src=x>"}
 	if err := audit.In(p.Home + "/.config/playhead").Add(refusal); err != nil {
 		t.Fatal(err)
@@ -61,7 +62,7 @@ func TestBrowserVault(t *testing.T) {
 	tab.audit("vault")
 	tab.click("#secret-GITHUB_TOKEN .grant button")
 	tab.await(`document.querySelectorAll(".grant").length === 1`)
-	tab.see(".grant", "terminal abc123")
+	tab.see(".grant", "thread 7")
 
 	for _, line := range []string{"GET /api/vault", "GET /api/fragments/vault"} {
 		if status, answer := d.ask(line, ""); status != http.StatusOK || strings.Contains(answer, "hunter2") || strings.Contains(answer, "sealed") {

@@ -88,6 +88,7 @@ func terminalFolder() (terminal.Folder, error) {
 func runHere(ctx context.Context, spec runner.Spec) (runner.Result, error) {
 	if id := os.Getenv(terminal.IDVariable); id != "" {
 		if folder, err := terminalFolder(); err == nil {
+			spec.Terminal = id
 			spec.Began = func(run string) { folder.TellOfRun(id, run) }
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // scopeFlags adds the flags that narrow a grant within the current project.
 func scopeFlags(cmd *cobra.Command) func() (vault.Scope, error) {
 	var scope vault.Scope
-	cmd.Flags().StringVar(&scope.Thread, "thread", "", "only for the runs of this `THREAD`")
+	cmd.Flags().StringVar(&scope.Thread, "thread", "", "only for the runs of this `THREAD`, by its id")
 	cmd.Flags().StringVar(&scope.Terminal, "terminal", "", "only for the runs in the dashboard's terminal with this `ID`")
 	cmd.MarkFlagsMutuallyExclusive("thread", "terminal")
 	return func() (_ vault.Scope, err error) {
@@ -24,6 +24,22 @@ func scopeFlags(cmd *cobra.Command) func() (vault.Scope, error) {
 	}
 }
 
+// liveTerminal resolves the start of a terminal's id, and leaves none as it is.
+func liveTerminal(ref string) (string, error) {
+	if ref == "" {
+		return "", nil
+	}
+	folder, err := terminalFolder()
+	if err != nil {
+		return "", err
+	}
+	id, err := folder.Find(ref)
+	if err != nil {
+		return "", withHint(err, listTerminalsHint)
+	}
+	return id, nil
+}
+
 func newVaultGrantCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "grant NAME", Short: "Let this project's runs use a secret", Args: wantArgs(1, 1, "a name")}
 	scope := scopeFlags(cmd)
@@ -32,6 +48,9 @@ func newVaultGrantCommand() *cobra.Command {
 	cmd.RunE = withVault(func(v *vault.Vault, args []string) (err error) {
 		grant := vault.Grant{Ask: *ask}
 		if grant.Scope, err = scope(); err != nil {
+			return err
+		}
+		if grant.Terminal, err = liveTerminal(grant.Terminal); err != nil {
 			return err
 		}
 		if err := v.Grant(args[0], grant); err != nil {
@@ -58,6 +77,9 @@ func newVaultRevokeCommand() *cobra.Command {
 		within, err := scope()
 		if err != nil {
 			return err
+		}
+		if id, err := liveTerminal(within.Terminal); err == nil { // a grant can outlast its terminal
+			within.Terminal = id
 		}
 		if *everywhere {
 			within.Project = ""

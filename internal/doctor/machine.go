@@ -4,13 +4,13 @@ import (
 	"context"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 
 	"github.com/playhead/playhead/internal/agent"
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/trust"
+	"github.com/playhead/playhead/internal/vault"
 	"github.com/playhead/playhead/store"
 )
 
@@ -62,8 +62,7 @@ func findKeyring() *string {
 		_, err := os.Stat(path)
 		return err == nil
 	}
-	session := os.Getenv("XDG_RUNTIME_DIR")
-	hasBus := os.Getenv("DBUS_SESSION_BUS_ADDRESS") != "" || session != "" && exists(filepath.Join(session, "bus"))
+	hasBus := vault.MayHaveKeyring()
 	for _, name := range []string{"org.freedesktop.secrets", "org.kde.secretservicecompat", "org.kde.kwalletd6", "org.kde.kwalletd5"} {
 		if hasBus && exists("/usr/share/dbus-1/services/"+name+".service") {
 			return new(name + ", on the session's D-Bus")

@@ -43,6 +43,9 @@ type Spec struct {
 	Sandbox bool     // the run is refused if it cannot have one
 	Secrets []string // the command gets these of the vault's and no others; nil for stand-ins of all that are granted
 
+	Thread, Terminal string // the run also has the grants that are narrowed to these
+	Sealed           bool   // it has only those of its terminal
+
 	NoInput bool     // the agent's standard input is empty, and it is stopped when the context ends
 	Output  *os.File // gets the agent's standard output and error; nil for this process's
 

@@ -36,8 +36,8 @@ type secrecy struct {
 // openVault is the one place that says who the run is to the vault.
 func (r *run) openVault() *vault.Access {
 	return vault.In(config.UserDir()).For(vault.Caller{
-		Scope: vault.Scope{Project: project.Root(r.Dir), Run: r.record.ID},
-		Store: r.Store, Wait: r.Config.ApprovalTimeout,
+		Scope:  vault.Scope{Project: project.Root(r.Dir), Thread: r.Thread, Terminal: r.Terminal, Run: r.record.ID},
+		Sealed: r.Sealed, Store: r.Store, Wait: r.Config.ApprovalTimeout,
 		Asked: func(a approval.Approval) {
 			r.control.tell(fmt.Sprintf("%s Answer with `playhead approve %s` or `playhead deny %[2]s` in another terminal, or in the dashboard", a.Text, a.ID))
 		},

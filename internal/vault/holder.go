@@ -68,7 +68,7 @@ func (systemKeyring) delete(id string) error {
 
 // askKeyring bounds a call, which would wait for good on a dialog that nobody sees.
 func askKeyring(call func() (string, error)) (string, error) {
-	if !hasKeyring() {
+	if !MayHaveKeyring() {
 		return "", errNoKeyring
 	}
 	type answer struct {
@@ -91,8 +91,8 @@ func askKeyring(call func() (string, error)) (string, error) {
 	}
 }
 
-// hasKeyring looks for a session bus first, since the library would otherwise start one.
-func hasKeyring() bool {
+// MayHaveKeyring looks for a session bus, without which the library would start one. It talks to nothing.
+func MayHaveKeyring() bool {
 	if runtime.GOOS == "darwin" || os.Getenv("DBUS_SESSION_BUS_ADDRESS") != "" {
 		return true
 	}
