@@ -38,6 +38,9 @@ func newVaultSetCommand() *cobra.Command {
 replaced keeps its grants, and its hosts unless you give new ones.`,
 		Args: noValueInArgs(1, "a name"),
 	}
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, _ error) error { // which would quote a value that begins with a dash
+		return usageError(cmd, errors.New("a flag is unknown or incomplete; the value is read from stdin, never from the arguments"))
+	})
 	bindings := bindingFlags(cmd)
 	own := cmd.Flags().Bool("own", false, "it is for playhead itself, as an integration's token is, and can never be granted")
 	asJSON := jsonFlag(cmd)
