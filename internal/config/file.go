@@ -48,7 +48,7 @@ func (c *Config) add(text []byte, root string) (Part, error) {
 		return Part{}, err
 	}
 	wrong := func(key string, index int, err error) (Part, error) {
-		return Part{}, fmt.Errorf("%d: %s: %w", lineOf(text, key, index), key, err)
+		return Part{}, fmt.Errorf("%d: %s: %w", LineOf(text, key, index), key, err)
 	}
 	if err := setDuration(&c.StallTimeout, f.StallTimeout); err != nil {
 		return wrong("stall_timeout", 0, err)

@@ -99,7 +99,7 @@ func (l Lines) addValue(parser *unstable.Parser, path string, value *unstable.No
 
 func join(path, key string) string { return strings.TrimPrefix(path+"."+key, ".") }
 
-// lineOf finds a dotted key, or the index'th table of that name.
-func lineOf(text []byte, key string, index int) int {
+// LineOf finds a dotted key, or the index'th table of that name.
+func LineOf(text []byte, key string, index int) int {
 	return LinesOf(text).Of(join(key, strconv.Itoa(index)))
 }

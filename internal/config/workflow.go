@@ -22,6 +22,9 @@ const (
 	PromptFolder   = "playhead.d/prompts"
 )
 
+// SafetyFile holds a project's own input checks.
+const SafetyFile = "playhead.d/safety.toml"
+
 // Workflow is [workflow]: what all of a project's workflows share.
 type Workflow struct {
 	Description string `toml:"description"` // of the project, for the first prompt
@@ -35,8 +38,8 @@ func (c *Config) Workflow() Workflow {
 	return Workflow{cmp.Or(project.Description, user.Description), cmp.Or(project.Agent, user.Agent), cmp.Or(project.Test, user.Test)}
 }
 
-// ReadRecipes returns the texts of the workflows and prompts of the project at
-// root, by their paths from there. It follows no link that leaves the project.
+// ReadRecipes returns the texts of the workflows, prompts and input checks of the
+// project at root, by their paths from there. It follows no link that leaves the project.
 func ReadRecipes(root string) (map[string]string, error) {
 	top, err := os.OpenRoot(root)
 	if err != nil {
@@ -59,7 +62,10 @@ func ReadRecipes(root string) (map[string]string, error) {
 			}
 		}
 	}
-	return recipes, nil
+	if _, absent := top.Lstat(SafetyFile); absent == nil {
+		recipes[SafetyFile], err = ReadText(top, SafetyFile)
+	}
+	return recipes, err
 }
 
 // ReadText reads a small text file that a person or an agent has written, as

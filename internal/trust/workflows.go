@@ -24,3 +24,11 @@ func describeWorkflows(part config.Part) (lines []string) {
 	}
 	return lines
 }
+
+// TrustsRecipe reports whether one of [config.ReadRecipes]' files is as it was trusted, or is absent as it was then.
+func (c Comparison) TrustsRecipe(name string) bool {
+	linesOf := func(s settings) []string {
+		return slices.DeleteFunc(slices.Clone(s.Workflows), func(line string) bool { return !strings.HasPrefix(line, fmt.Sprintf("%q: ", name)) })
+	}
+	return slices.Equal(linesOf(c.trusted), linesOf(c.current))
+}
