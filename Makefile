@@ -14,8 +14,9 @@ generate:
 test:
 	go test -timeout 15m $(TESTFLAGS) ./...
 
-# Adds the slow suites: repetitions, and the agents' interactive modes.
+# Adds the slow suites: repetitions, the agents' interactive modes, and a real OpenSearch.
 test-full:
+	.ci/tools-full
 	go test -timeout 90m -tags full $(TESTFLAGS) ./...
 
 lint:

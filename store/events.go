@@ -35,7 +35,14 @@ func (s *Store) AddEvent(runID string, events ...trace.Event) error {
 }
 
 // Events returns a run's events, in the order in which they began.
-func (s *Store) Events(runID string) (events []trace.Event, err error) {
+func (s *Store) Events(runID string) ([]trace.Event, error) {
+	events, err := s.EventsAfter(runID, 0)
+	slices.SortStableFunc(events, func(a, b trace.Event) int { return a.Time.Compare(b.Time) })
+	return events, err
+}
+
+// EventsAfter returns a run's events but the first n, in the order in which they were added.
+func (s *Store) EventsAfter(runID string, n int) (events []trace.Event, err error) {
 	err = eachRow(s.db, func(rows *sql.Rows) error {
 		var text []byte
 		var event trace.Event
@@ -47,7 +54,6 @@ func (s *Store) Events(runID string) (events []trace.Event, err error) {
 		}
 		events = append(events, event)
 		return nil
-	}, `SELECT event FROM events WHERE run = (SELECT seq FROM runs WHERE id = ?) ORDER BY n`, runID)
-	slices.SortStableFunc(events, func(a, b trace.Event) int { return a.Time.Compare(b.Time) })
+	}, `SELECT event FROM events WHERE run = (SELECT seq FROM runs WHERE id = ?) AND n > ? ORDER BY n`, runID, n)
 	return events, err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/playhead/playhead/internal/build"
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/export"
 	"github.com/playhead/playhead/internal/project"
@@ -23,7 +24,7 @@ func exportFormat(name string, lineage bool) (export.Format, error) {
 	case "html":
 		return runpage.WriteFile, nil
 	case "har":
-		return export.HAR(version()), nil
+		return export.HAR(build.Version()), nil
 	case "cast":
 		if lineage {
 			return nil, errors.New("a cast is of one run, so --lineage does not go with it")

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/playhead/playhead/internal/build"
 )
 
 func newRoot() *cobra.Command {
@@ -18,7 +20,7 @@ func newRoot() *cobra.Command {
   playhead record -- claude     work as usual
   playhead show last            every call of that run
   playhead replay last          the same run again, offline`,
-		Version:       version(),
+		Version:       build.Version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -47,6 +49,7 @@ func commandGroups() []commandGroup {
 		group("Watch", newDashboardCommand(), newTerminalsCommand(), newAttachCommand(), newTUICommand(), newApprovalsCommand(), newAnswerCommand(true), newAnswerCommand(false)),
 		group("Share it, and keep it as a test",
 			newPackCommand(), newUnpackCommand(), newTestCommand(), newExportCommand(), newImportCommand(), newRedactCommand(), newTestOneCommand()),
+		group("Reach the team", newTelemetryCommand(), newCollectorCommand(), newDeliverCommand()),
 		group("Look after it", newRmCommand(), newGCCommand(), newTrustCommand(), newVaultCommand(), newAuditCommand(), newDoctorCommand(), newVersionCommand(), newDoctorProbeCommand()),
 	}
 }

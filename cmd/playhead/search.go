@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/playhead/playhead/internal/search"
+	"github.com/playhead/playhead/internal/telemetry/opensearch"
 	"github.com/playhead/playhead/internal/termtext"
 	"github.com/playhead/playhead/internal/view"
 )
@@ -24,17 +25,34 @@ func newSearchCommand() *cobra.Command {
 
 A hit holds every word, in any order and any case, and a word also finds those that
 start with it. Words in double quotes must be whole and in that order. Nothing else
-has a meaning. It exits with 0 whether or not it finds anything.`,
+has a meaning. It exits with 0 whether or not it finds anything.
+
+With --team it looks in the OpenSearch that your team sends its runs to. That also
+finds a run by its name, repository, person or commit, and without TEXT lists them all.`,
 		Example: `  playhead search flaky test
   playhead search '"connection refused"' --run last
-  playhead search -- --force`,
-		Args: wantArgs(1, -1, "the text to look for"),
+  playhead search -- --force
+  playhead search --team migration --repo shop`,
 	}
 	asJSON := jsonFlag(cmd)
 	limit := cmd.Flags().UintP("limit", "n", 50, "show only the first `N` hits, or all for 0")
 	ref := cmd.Flags().String("run", "", "look only in this `RUN`")
-	cmd.RunE = func(_ *cobra.Command, words []string) error {
+	team := cmd.Flags().Bool("team", false, "look in the team's OpenSearch")
+	repository := cmd.Flags().String("repo", "", "with --team, only in the repository of this `NAME`")
+	user := cmd.Flags().String("user", "", "with --team, only in the runs of this git name or `ADDRESS`")
+	cmd.Args = func(cmd *cobra.Command, words []string) error {
+		if *team {
+			return nil
+		} else if *repository != "" || *user != "" {
+			return usageError(cmd, errors.New("--repo and --user go with --team"))
+		}
+		return wantArgs(1, -1, "the text to look for")(cmd, words)
+	}
+	cmd.RunE = func(cmd *cobra.Command, words []string) error {
 		query := search.Query{Text: strings.Join(words, " "), Limit: int(min(*limit, 1<<30))}
+		if *team {
+			return searchTeam(cmd.Context(), opensearch.Query{Text: query.Text, Run: *ref, Repository: *repository, User: *user, Limit: query.Limit}, *asJSON)
+		}
 		result, err := findHits(query, *ref)
 		if err != nil && !errors.Is(err, errNoStore) {
 			return err
@@ -79,10 +97,6 @@ func findHits(query search.Query, ref string) (search.Result, error) {
 }
 
 func printHits(hits []search.Hit) error {
-	var bold, plain string
-	if term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "" {
-		bold, plain = "\x1b[1m", "\x1b[m"
-	}
 	var out strings.Builder
 	for i, hit := range hits {
 		if run := hit.Run; i == 0 || run.ID != hits[i-1].Run.ID {
@@ -92,15 +106,23 @@ func printHits(hits []search.Hit) error {
 			heading := strings.TrimSpace(run.ID+"  "+run.Name) + "  " + run.Started.Format(time.DateOnly+" 15:04") + "  " + whatRan(run)
 			fmt.Fprintln(&out, termtext.Escape(strings.ReplaceAll(heading, "\n", " ")))
 		}
-		fmt.Fprintf(&out, "  call %-4d %-11s  ", hit.Call, strings.ReplaceAll(hit.Field, "_", " "))
-		for piece, marked := range hit.Pieces() {
-			if piece = termtext.Escape(piece); marked {
-				piece = bold + piece + plain
-			}
-			out.WriteString(piece)
-		}
-		out.WriteByte('\n')
+		writeHit(&out, fmt.Sprint("call ", hit.Call), hit)
 	}
 	_, err := os.Stdout.WriteString(out.String())
 	return err
+}
+
+func writeHit(out *strings.Builder, place string, hit search.Hit) {
+	var bold, plain string
+	if term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "" {
+		bold, plain = "\x1b[1m", "\x1b[m"
+	}
+	fmt.Fprintf(out, "  %-9s %-11s  ", place, termtext.Line(strings.ReplaceAll(hit.Field, "_", " "), 40))
+	for piece, marked := range hit.Pieces() {
+		if piece = termtext.Escape(piece); marked {
+			piece = bold + piece + plain
+		}
+		out.WriteString(piece)
+	}
+	out.WriteByte('\n')
 }

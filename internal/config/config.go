@@ -29,6 +29,7 @@ type Config struct {
 	Destructive     []Destructive
 	Ignore          Ignore
 	Tools           Tools
+	Telemetry       Telemetry
 	Redactions      []Redaction // with the whole paths of their gitleaks files
 
 	// Project is the part of the above that came from the project's file, which
@@ -84,7 +85,7 @@ func (c *Config) addFile(path, root string) (Part, error) {
 	} else if err != nil {
 		return Part{}, err
 	}
-	part, err := c.add(text, root)
+	part, err := c.add(text, root, path != UserFile())
 	if err != nil {
 		return Part{}, fmt.Errorf("%s:%w", path, err)
 	}

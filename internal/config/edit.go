@@ -61,7 +61,7 @@ func editRedactions(path string, edit func(text string, rules []Redaction) (stri
 	}
 	saved := []byte(smallfile.Read(path))
 	text, wanted := edit(string(smallfile.AsUTF8(saved)), before.Redactions)
-	if after, err := new(Config).add([]byte(text), root); err != nil || !slices.Equal(after.Redactions, wanted) {
+	if after, err := new(Config).add([]byte(text), root, false); err != nil || !slices.Equal(after.Redactions, wanted) {
 		return fmt.Errorf("%s does not have each rule under a [[redact]] line of its own, so change it by hand", path)
 	}
 	edited := smallfile.EncodedLike(saved, []byte(text))

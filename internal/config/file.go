@@ -29,6 +29,8 @@ type file struct {
 	Tools       Tools         `toml:"tools"`
 	Sandbox     sandboxTable  `toml:"sandbox"`
 
+	Telemetry Telemetry `toml:"telemetry"`
+
 	Workflow Workflow `toml:"workflow"`
 }
 
@@ -41,7 +43,7 @@ type priceEntry struct {
 }
 
 // add merges one file in, and returns what it added. Its errors start with a line number.
-func (c *Config) add(text []byte, root string) (Part, error) {
+func (c *Config) add(text []byte, root string, isProject bool) (Part, error) {
 	text = smallfile.AsUTF8(text)
 	var f file
 	if err := Decode(text, &f, "docs/config.md"); err != nil {
@@ -108,6 +110,9 @@ func (c *Config) add(text []byte, root string) (Part, error) {
 	}
 	if key, err := c.Tools.add(f.Tools); err != nil {
 		return wrong("tools."+key, 0, err)
+	}
+	if key, err := c.Telemetry.add(f.Telemetry, isProject); err != nil {
+		return wrong("telemetry."+key, 0, err)
 	}
 	sandbox, key, err := f.Sandbox.parse(root)
 	if err != nil {

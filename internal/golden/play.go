@@ -128,5 +128,6 @@ func (j *job) play(ctx context.Context) (result runner.Result, err error) {
 	if spec, err = runner.ForReplay(spec, recording, here); err != nil {
 		return result, err
 	}
+	spec.Unreported = true // its store is about to go
 	return runner.Run(ctx, spec)
 }

@@ -53,6 +53,9 @@ func (b *Box) Add(deliveries ...Delivery) error {
 // AddIn is Add as part of another change to the same store, such as noting how
 // far the caller has got. Nothing is then added twice, or missed.
 func (b *Box) AddIn(tx *sql.Tx, deliveries ...Delivery) error {
+	if _, err := tx.Exec(`DELETE FROM deliveries WHERE expires < ?`, time.Now().UnixMicro()); err != nil {
+		return err
+	}
 	for _, d := range deliveries {
 		expires := sql.NullInt64{Int64: d.Expires.UnixMicro(), Valid: !d.Expires.IsZero()}
 		_, err := tx.Exec(`INSERT INTO deliveries (destination, subject, body, added, expires) VALUES (?, ?, coalesce(?, x''), ?, ?)`,
@@ -66,7 +69,7 @@ func (b *Box) AddIn(tx *sql.Tx, deliveries ...Delivery) error {
 
 // Retry makes all that waits for a destination due now, also what it has refused.
 func (b *Box) Retry(destination string) error {
-	_, err := b.change(`UPDATE deliveries SET due = 0, refused = 0 WHERE destination = ?`, destination)
+	_, err := b.change(`UPDATE deliveries SET due = 0, refused = 0 WHERE destination = ? AND NOT final`, destination)
 	return err
 }
 

@@ -24,6 +24,14 @@ func (e refusalError) Unwrap() error { return e.error }
 // and steps out of the line.
 func Refuse(err error) error { return refusalError{err} }
 
+type finalError struct{ error }
+
+func (e finalError) Unwrap() error { return e.error }
+
+// Final marks the error of a delivery that must never go again, since a part of
+// it has arrived. Only the error is kept, for a day.
+func Final(err error) error { return finalError{err} }
+
 // nextAttempt says whether a delivery that has failed so many times goes again, and when.
 func nextAttempt(failure error, attempts int) (wait time.Duration, again bool) {
 	if _, refused := errors.AsType[refusalError](failure); refused {

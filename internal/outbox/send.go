@@ -123,9 +123,13 @@ func (b *Box) sendFirst(ctx context.Context, destination string, sender Sender) 
 	if !e.hasExpired() {
 		failure = sender(ctx, e.Delivery)
 	}
+	_, isFinal := errors.AsType[finalError](failure)
 	switch {
 	case failure == nil:
 		_, err = b.change(`DELETE FROM deliveries WHERE id = ?`, e.id)
+	case isFinal:
+		_, err = b.change(`UPDATE deliveries SET final = 1, refused = 1, due = 0, expires = ?, problem = ? WHERE id = ?`,
+			time.Now().Add(24*time.Hour).UnixMicro(), termtext.Line(failure.Error(), 400), e.id)
 	case ctx.Err() == nil: // else it is no fault of the destination's
 		var due int64
 		wait, again := nextAttempt(failure, e.attempts+1)

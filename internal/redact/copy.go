@@ -19,6 +19,8 @@ type Copied struct {
 	Store  *store.Store
 	Runs   []trace.Run // in the order that they were given
 	Report Report
+	// Mask masks a text from elsewhere with the same placeholders.
+	Mask func(string) string
 
 	folder *scratch.Folder
 }
@@ -31,7 +33,7 @@ func Copy(st *store.Store, rules []config.Redaction, runs ...trace.Run) (_ *Copi
 	for i := 0; i < len(runs) && err == nil; i++ {
 		err = r.Study(st, runs[i])
 	}
-	c := &Copied{}
+	c := &Copied{Mask: r.Text}
 	if err == nil {
 		c.folder, err = scratch.New("export")
 	}

@@ -69,6 +69,8 @@ type Spec struct {
 	Consent func(trace.Run) error    // asks whether an imported run's command may start
 	Borrow  func(reason string) bool // asks whether the checkout may be borrowed; nil for no
 	Began   func(id string)          // hears of the run once it is stored; may be nil
+
+	Unreported bool // it goes to none of the team's destinations
 }
 
 // A Result is a run that has ended.
@@ -110,6 +112,8 @@ type run struct {
 	box      *supervisor.Sandbox // likewise
 	withheld []string
 
+	team teamReport
+
 	stage    *stage.Stage // nil for a run that takes the person's files as they are
 	mounts   bool         // the sandbox shows its copies at the recorded paths
 	borrowed bool         // its files are in the checkout, for want of mounts
@@ -122,6 +126,7 @@ type run struct {
 // agent's own failure is no error: the result has its exit code.
 func Run(ctx context.Context, spec Spec) (Result, error) {
 	r := newRun(spec)
+	defer r.tellTeam() // last, when a borrowed checkout has its own settings again
 	closeStreams, err := r.openStreams()
 	if err != nil {
 		return Result{}, err
@@ -249,6 +254,7 @@ func (r *run) execute(ctx context.Context, road sidecar.Config) (Result, error) 
 	if r.Began != nil {
 		r.Began(r.record.ID)
 	}
+	r.joinTeam()
 
 	recorder := tape.NewRecorder(tape.Config{
 		Run: r.record, Writer: writer, Secrets: secrets, Prices: price.NewTable(r.Config.Prices),

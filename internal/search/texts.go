@@ -81,7 +81,7 @@ func (t *texts) addTurn(turn trace.Turn) {
 		case block.Kind == trace.ToolResult:
 			t.add(toolResult, block.Text)
 		case block.Kind == trace.ToolUse:
-			t.add(toolCall, block.Name+" "+plain(block.Input))
+			t.add(toolCall, block.Name+" "+Plain(block.Input))
 		}
 	}
 }
@@ -101,14 +101,14 @@ func readExchange(st *store.Store, run trace.Run, call trace.Call) (t texts, err
 	if err != nil {
 		return t, err
 	}
-	t.add(toolCall, call.Method+" "+call.Origin+call.Path+" "+plain(request.Body.Bytes()))
-	t.add(toolResult, plain(response.Body))
+	t.add(toolCall, call.Method+" "+call.Origin+call.Path+" "+Plain(request.Body.Bytes()))
+	t.add(toolResult, Plain(response.Body))
 	return t, nil
 }
 
-// plain returns JSON as "name: value" without its escapes, which would turn a
+// Plain returns JSON as "name: value" without its escapes, which would turn a
 // word after a line break into "nword". Other text stays, and binary data goes.
-func plain(data []byte) string {
+func Plain(data []byte) string {
 	data = data[:min(len(data), 2*maxFieldBytes)]
 	if !gjson.ValidBytes(data) {
 		if utf8.Valid(data[:max(0, boundary(string(data), len(data)-1))]) {

@@ -9,7 +9,10 @@ CREATE TABLE deliveries (
   attempts INTEGER NOT NULL DEFAULT 0,
   due INTEGER NOT NULL DEFAULT 0,
   refused INTEGER NOT NULL DEFAULT 0,
+  final INTEGER NOT NULL DEFAULT 0,
   problem TEXT NOT NULL DEFAULT ''
 ) STRICT;
 
 CREATE INDEX deliveries_in_line ON deliveries (destination, refused, id);
+
+CREATE INDEX deliveries_by_expiry ON deliveries (expires) WHERE expires IS NOT NULL;

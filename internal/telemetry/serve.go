@@ -1,0 +1,32 @@
+package telemetry
+
+import (
+	"context"
+	"os"
+
+	"github.com/playhead/playhead/internal/config"
+	"github.com/playhead/playhead/internal/environ"
+	"github.com/playhead/playhead/internal/outbox"
+	"github.com/playhead/playhead/store"
+)
+
+// At is [Load] for the project at root and this process's variables.
+func At(root string) (*Team, error) {
+	settings, err := config.Load(root)
+	if err != nil {
+		return nil, err
+	}
+	return Load(settings, environ.Parse(os.Environ())), nil
+}
+
+// Serve sends what couriers could not, as it falls due, until ctx is done. While
+// the settings cannot be read nothing goes, since they hold the rules for masking.
+func Serve(ctx context.Context, st *store.Store, root string, warn func(error)) {
+	outbox.Serve(ctx, st, func() (outbox.Senders, error) {
+		team, err := At(root)
+		if err != nil {
+			return nil, err
+		}
+		return team.Prepare(st)
+	}, warn)
+}
