@@ -13,14 +13,18 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
+	"os"
 	"strconv"
 	"time"
 
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/search"
+	"github.com/playhead/playhead/internal/telemetry"
 	"github.com/playhead/playhead/internal/terminal"
+	"github.com/playhead/playhead/internal/termtext"
 	"github.com/playhead/playhead/internal/trust"
 	"github.com/playhead/playhead/store"
 )
@@ -84,6 +88,9 @@ func (s *Server) Serve(ctx context.Context) error {
 	}
 	defer web.Close()
 	defer search.Follow(s.store)()
+	defer telemetry.Follow(s.store, project.Root(s.dir), func(err error) {
+		fmt.Fprintln(os.Stderr, "playhead: warning: telemetry:", termtext.Escape(err.Error()))
+	})()
 	changed := s.store.Watch(ctx)
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(s.listener) }()

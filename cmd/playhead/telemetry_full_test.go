@@ -186,3 +186,23 @@ func TestRunsOfTwoStoresAreFoundInARealOpenSearch(t *testing.T) {
 	wantEqual(t, "the exit code when single documents do not fit", refused.Code, 1)
 	wantText(t, refused.Stderr, "it took all but 1", "mapper_parsing_exception")
 }
+
+func TestRealAgentsRunsAreTracesAndReplayInsideThem(t *testing.T) {
+	forEachRealAgent(t, func(t *testing.T, agent realAgent) {
+		job, server := newGreetingJob(t, agent), newTeamServer(t)
+		writeUserSettings(job.Project, server.bothDestinations(allContent))
+		job.MustRun(append([]string{"record", "--name", "job", "--", agent.program}, agent.headless...)...)
+		job.MustRun("telemetry", "push", "--waiting")
+		operations := map[string]int{}
+		for _, span := range server.spans() {
+			operations[otlpAttribute(span, "gen_ai.operation.name")]++
+			t.Log(span.Get("name"), otlpAttribute(span, "gen_ai.provider.name"), otlpAttribute(span, "gen_ai.usage.input_tokens"))
+		}
+		if operations["invoke_agent"] != 1 || operations["execute_tool"] != 3 || operations["chat"]+operations["generate_content"] < 4 {
+			t.Errorf("the spans are %v", operations)
+		}
+		wantText(t, server.text("/logs"), "playhead.prompt", "A small project", job.show(t, "job").lastText())
+		wantNoneOf(t, "what was sent", server.text(""), greetingKey)
+		job.MustRun("replay", "--strict", "job") // although its TRACEPARENT is another
+	})
+}

@@ -22,7 +22,7 @@ func TestTelemetrySendsARunAsItEndsWithNothingThatWasSaid(t *testing.T) {
 	p.Setenv("OTEL_EXPORTER_OTLP_HEADERS", "authorization=Bearer%20of-the-receiver")
 	p.Setenv("OTEL_RESOURCE_ATTRIBUTES", "ci.job=17")
 	p.Setenv("TRACEPARENT", "00-"+traceID+"-"+outside+"-01")
-	id := p.record("outer", p.say(teamTalk()...)+"; git commit -q --allow-empty -m two; playhead record --name inner -- true; exit 3")
+	id := p.record("outer", p.say(teamTalk()...)+"; git commit -q --allow-empty -m two; playhead record --name inner -- true; env; exit 3")
 	server.await("/base/v1/traces", 2) // by the couriers alone
 	outer, inner := shownRun(t, p.Project, "outer"), shownRun(t, p.Project, "inner")
 
@@ -43,6 +43,7 @@ func TestTelemetrySendsARunAsItEndsWithNothingThatWasSaid(t *testing.T) {
 	wantEqual(t, "the credential", request.header.Get("Authorization"), "Bearer of-the-receiver")
 	wantEqual(t, "the resource", otlpAttribute(gjson.Get(request.body, "resourceSpans.0.resource"), "ci.job"), "17")
 	wantNoneOf(t, "what was sent", server.text(""), "zeppelin", "gondola", "ballast", "helium", "hunter2", "robot", p.Dir)
+	wantNoneOf(t, "the store", storedText(t, p.Project), "of-the-receiver")
 	wantEqual(t, "requests with logs", len(server.received("/logs")), 0)
 	wantText(t, p.MustRun("telemetry", "push").Stderr, "is up to date")
 }
@@ -217,4 +218,40 @@ func TestTelemetrySearchAsksTheTeamsIndexAndPrintsOnlyText(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(p.Dir, ".playhead")); err == nil {
 		t.Error("a search of the team's runs made a store")
 	}
+}
+
+func TestTelemetryIsRetriedByADashboard(t *testing.T) {
+	t.Parallel()
+	p, server := newTalker(t), newTeamServer(t)
+	p.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", server.URL)
+	server.answerWith(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
+	p.Setenv("CI", "true")
+	// Which of the two it says depends on whether its courier takes a second.
+	wantText(t, p.MustRun("record", "--", "true").Stderr, "`playhead telemetry push`")
+	wantEqual(t, "the exit code of a push", p.Run("telemetry", "push").Code, 1)
+	server.answerWith(nil)
+	startDashboard(t, p.Project, "--no-open")
+	server.await("/v1/traces", 1)
+}
+
+func TestTelemetryHasSpansForRecordedToolsWithoutTheirArguments(t *testing.T) {
+	t.Parallel()
+	p, server := newTalker(t), newTeamServer(t)
+	writeUserSettings(p.Project, server.bothDestinations(`content = ["transcripts"]`))
+	agent := recordPuppet(t, p.Project)
+	const sdk = "$PLAYHEAD_URL/_playhead/sdk/v1/"
+	for _, call := range []string{`"name":"send_mail"`, `"server":"files","method":"resources/read","name":"/etc/motd"`} {
+		begun := agent.post(sdk+"begin", `{`+call+`,"arguments":{"subject":"lunch"}}`)
+		agent.post(sdk+"end", fmt.Sprintf(`{"id":%d,"error":{"message":"no stamps"}}`, gjson.Get(begun.body, "id").Int()))
+	}
+	agent.post(sdk+"value", `{"name":"now"}`)
+	agent.wantEnd(0)
+	p.MustRun("telemetry", "push")
+
+	run := p.newest()
+	wantEqual(t, "spans", len(server.spans()), 3)
+	wantEqual(t, "the tool's error", otlpAttribute(server.span(run, "execute_tool send_mail"), "error.type"), "tool_error")
+	server.span(run, "execute_tool files/resources/read")
+	wantNoneOf(t, "the spans", server.text("/traces"), "lunch", "stamps", "motd")
+	wantText(t, server.text("/logs"), "lunch", "no stamps")
 }

@@ -33,6 +33,7 @@ func parts() []part {
 		{"calls", (*bench).measureCalls},
 		{"start", (*bench).measureStart},
 		{"sandbox", (*bench).measureSandbox},
+		{"telemetry", (*bench).measureTelemetry},
 		{"files", (*bench).measureFiles},
 		{"rewind", (*bench).measureRewind},
 		{"list", (*bench).measureRunList},

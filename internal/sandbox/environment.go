@@ -53,6 +53,9 @@ func isInternal(name string) bool {
 
 func hasSecretName(name string) bool {
 	words := strings.FieldsFunc(strings.ToUpper(name), func(r rune) bool { return r < 'A' || r > 'Z' })
+	if strings.HasPrefix(name, "OTEL_") && strings.HasSuffix(name, "_HEADERS") {
+		return true
+	}
 	if len(words) > 1 && words[len(words)-1] == "PWD" || name == "BW_SESSION" || strings.HasPrefix(name, "OP_SESSION") {
 		return true
 	}

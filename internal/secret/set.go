@@ -73,6 +73,8 @@ func isCredentialVariable(name, text string) bool {
 	switch words[len(words)-1] {
 	case "KEY", "APIKEY", "TOKEN", "SECRET", "PASSWORD", "PGPASSWORD", "PAT":
 		return true
+	case "HEADERS":
+		return words[0] == "OTEL"
 	}
 	return name == "AWS_ACCESS_KEY_ID" || name == "AWS_BEARER_TOKEN_BEDROCK"
 }
