@@ -1,0 +1,3 @@
+module github.com/playhead/playhead/sdk/go
+
+go 1.22
