@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/playhead/playhead/internal/toolcall"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/view"
 )
@@ -30,6 +31,8 @@ func gist(words string) string {
 
 func roleName(call trace.Call) string {
 	switch {
+	case call.IsValue():
+		return string(call.Kind)
 	case call.Role == trace.Subagent:
 		return "sub-agent"
 	case call.Role == trace.Side:
@@ -39,6 +42,14 @@ func roleName(call trace.Call) string {
 	default:
 		return ""
 	}
+}
+
+// effectName says whether a program's or an MCP server's tool reads or writes.
+func effectName(call trace.Call) string {
+	if call.Kind != trace.ToolCall || !toolcall.IsRow(call) {
+		return ""
+	}
+	return string(toolcall.FromRow(call).Effect)
 }
 
 func speakerName(call trace.Call, turn trace.Turn) string {

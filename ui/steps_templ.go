@@ -169,7 +169,7 @@ func StepRows(run trace.Run, exchanges []view.Exchange, subagents []view.Step) t
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if view.IsAside(e.Call) {
+			if view.IsAside(e.Call) || e.Kind == trace.ToolCall {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<em>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -105,11 +105,10 @@ func readLog(st *store.Store, typed string, query diff.LogQuery) ([]logEntry, er
 		if entries[i].gist = "(before any call)"; t.Call.N == 0 {
 			continue
 		}
-		steps, err := view.Steps(st, t.Run, []trace.Call{t.Call})
+		call, err := view.DescribeCall(st, t.Run, nil, t.Call)
 		if err != nil {
 			return nil, err
 		}
-		call := view.DescribeCall(t.Call, steps[0].Answer)
 		entries[i].Text, entries[i].ToolCalls, entries[i].gist = call.Text, call.ToolCalls, termtext.Flatten(gist(call), 160)
 	}
 	return entries, nil

@@ -97,7 +97,10 @@ func showCall(st *store.Store, run trace.Run, o showOptions) error {
 	if err != nil {
 		return err
 	}
-	call := view.DescribeCall(steps[0].Call, steps[0].Answer)
+	call, err := view.DescribeCall(st, run, calls, calls[i])
+	if err != nil {
+		return err
+	}
 	if call.Files, err = view.StepFiles(st, run, calls, call.N); err != nil {
 		return err
 	}

@@ -130,6 +130,17 @@ func callCost(c view.Call) string {
 
 func callStatus(c view.Call) string {
 	words := []string{strconv.Itoa(c.Status)}
+	switch {
+	case c.Tool == nil:
+	case c.Tool.Blocked:
+		words[0] = "blocked"
+	case !c.Complete:
+		words = nil
+	case c.Tool.Outcome()[0].Failed:
+		words[0] = "failed"
+	default:
+		words[0] = "ok"
+	}
 	if !c.Complete {
 		words = append(words, string(c.Ending))
 	}
@@ -141,9 +152,15 @@ func callStatus(c view.Call) string {
 
 // gist says in a line what a call came to.
 func gist(c view.Call) string {
+	var asker string
+	if c.AskedBy != nil {
+		asker = fmt.Sprintf("(for call %d) ", *c.AskedBy)
+	}
 	switch {
+	case c.Tool != nil:
+		return asker + c.Tool.Gist()
 	case c.Kind != trace.ModelCall:
-		return c.Method + " " + c.Origin + c.Path
+		return asker + c.Method + " " + c.Origin + c.Path
 	case c.Error != nil:
 		return *c.Error
 	}
@@ -158,13 +175,20 @@ func printStep(step view.Step, c view.Call) error {
 	role := string(c.Role)
 	if c.Follows != nil {
 		role += fmt.Sprintf(", follows call %d", *c.Follows)
+	} else if c.AskedBy != nil {
+		role += fmt.Sprintf(", asked for by call %d", *c.AskedBy)
 	}
-	if err := printFacts([][]string{
-		{"call", fmt.Sprintf("%d, %s", c.N, role)}, {"request", c.Method + " " + c.Origin + c.Path}, {"model", step.Call.Model},
-		{"status", callStatus(c) + ", took " + view.Duration(step.Call.Duration)},
+	call, status := []string{"call", fmt.Sprintf("%d, %s", c.N, role)}, []string{"status", callStatus(c) + ", took " + view.Duration(step.Call.Duration)}
+	facts := [][]string{
+		call, {"request", c.Method + " " + c.Origin + c.Path}, {"model", step.Call.Model}, status,
 		{"tokens", fmt.Sprintf("%s in (%s cached), %s out", tokens(c.InputTokens), tokens(c.CachedTokens), tokens(c.OutputTokens))},
 		{"cost", callCost(c)}, {"error", step.Answer.Error},
-	}); err != nil {
+	}
+	if c.Tool != nil {
+		facts = [][]string{call, {"effect", string(c.Tool.Effect)}, status}
+		step.Answer.Blocks = append([]trace.Block{c.Tool.Use()}, c.Tool.Outcome()...)
+	}
+	if err := printFacts(facts); err != nil {
 		return err
 	}
 	for _, turn := range append(step.Turns, trace.Turn{Speaker: "answer", Blocks: step.Answer.Blocks}) {

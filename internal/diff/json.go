@@ -38,15 +38,18 @@ type pairReport struct {
 }
 
 type callReport struct {
-	N            int        `json:"n"`
-	Role         trace.Role `json:"role"`
-	Model        string     `json:"model"`
-	Status       int        `json:"status"`
-	InputTokens  *int64     `json:"input_tokens"`
-	CachedTokens *int64     `json:"cached_tokens"`
-	OutputTokens *int64     `json:"output_tokens"`
-	Cost         *float64   `json:"cost_usd"`
-	DurationMS   int64      `json:"duration_ms"`
+	N            int            `json:"n"`
+	Kind         trace.CallKind `json:"kind"`
+	Tool         string         `json:"tool,omitempty"`
+	AskedBy      int            `json:"asked_by,omitempty"`
+	Role         trace.Role     `json:"role"`
+	Model        string         `json:"model"`
+	Status       int            `json:"status"`
+	InputTokens  *int64         `json:"input_tokens"`
+	CachedTokens *int64         `json:"cached_tokens"`
+	OutputTokens *int64         `json:"output_tokens"`
+	Cost         *float64       `json:"cost_usd"`
+	DurationMS   int64          `json:"duration_ms"`
 }
 
 type partReport struct {
@@ -66,7 +69,7 @@ func Describe(c Comparison) Report {
 		r.NoFiles = &c.NoFiles
 	}
 	for i, p := range c.Pairs {
-		r.Pairs[i] = pairReport{describeCall(p.A), describeCall(p.B), p.Real, append([]string{}, p.Differs...), make([]partReport, len(p.Parts))}
+		r.Pairs[i] = pairReport{describeCall(p.A, p.AskedA), describeCall(p.B, p.AskedB), p.Real, append([]string{}, p.Differs...), make([]partReport, len(p.Parts))}
 		for j, part := range p.Parts {
 			r.Pairs[i].Parts[j] = partReport{part.What, part.A, part.B, Text(part.A, part.B)}
 		}
@@ -91,9 +94,12 @@ func describeRun(run trace.Run) reportedRun {
 	return r
 }
 
-func describeCall(c *trace.Call) *callReport {
+func describeCall(c *trace.Call, askedBy int) *callReport {
 	if c == nil {
 		return nil
 	}
-	return &callReport{c.N, c.Role, c.Model, c.Status, c.Usage.Input, c.Usage.Cached, c.Usage.Output, c.Cost, c.Duration.Milliseconds()}
+	return &callReport{
+		c.N, c.Kind, view.ToolName(*c), askedBy, c.Role, c.Model, c.Status,
+		c.Usage.Input, c.Usage.Cached, c.Usage.Output, c.Cost, c.Duration.Milliseconds(),
+	}
 }

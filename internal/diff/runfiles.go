@@ -75,10 +75,18 @@ func (c *Comparison) compareEnds(both [2]history, ends [2]snapshot.Snapshot) err
 	return err
 }
 
+// ranInParallel recognises a tool call among others, whose order and share of the changes are chance.
+func (h history) ranInParallel(call *trace.Call) bool {
+	return call != nil && call.Kind == trace.ToolCall && slices.ContainsFunc(h.calls, func(c trace.Call) bool {
+		return c.Kind == trace.ToolCall && c.Role == trace.Main && c.N != call.N &&
+			c.Started < call.Started+call.Duration && call.Started < c.Started+c.Duration
+	})
+}
+
 // compareFiles adds the files that either step changed, if they are then not the
 // same. Sub-agents work side by side, so their changes count with the main call's.
 func (p *Pair) compareFiles(both [2]history) error {
-	if cmp.Or(p.A, p.B).Role != trace.Main {
+	if cmp.Or(p.A, p.B).Role != trace.Main || both[0].ranInParallel(p.A) || both[1].ranInParallel(p.B) {
 		return nil
 	}
 	calls := [2]*trace.Call{p.A, p.B}

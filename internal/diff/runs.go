@@ -25,6 +25,8 @@ type Comparison struct {
 // conversations, or a call that only one run has.
 type Pair struct {
 	A, B *trace.Call
+	// AskedA and AskedB are the model calls that asked for tool calls, or 0.
+	AskedA, AskedB int
 	// Differs names what is not the same in the two, in the order of Parts. It is
 	// empty where only one run has the call.
 	Differs []string
@@ -114,11 +116,11 @@ type settingKey struct {
 func (j judge) compare(a, b *step) Pair {
 	switch {
 	case a == nil:
-		return Pair{B: b.call, Parts: content(&step{}, b, false), Real: !b.retried}
+		return Pair{B: b.call, AskedB: b.askedBy, Parts: content(&step{}, b, false), Real: !b.retried}
 	case b == nil:
-		return Pair{A: a.call, Parts: content(a, &step{}, false), Real: !a.retried}
+		return Pair{A: a.call, AskedA: a.askedBy, Parts: content(a, &step{}, false), Real: !a.retried}
 	}
-	p := Pair{A: a.call, B: b.call}
+	p := Pair{A: a.call, B: b.call, AskedA: a.askedBy, AskedB: b.askedBy}
 	if !a.failed && !b.failed && a.call.Model != b.call.Model {
 		p.Parts = append(p.Parts, Part{Model, a.call.Model + "\n", b.call.Model + "\n"})
 	} else if a.model != b.model {

@@ -13,6 +13,7 @@ import (
 	"github.com/playhead/playhead/internal/match"
 	"github.com/playhead/playhead/internal/provider"
 	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/internal/view"
 	"github.com/playhead/playhead/store"
 )
 
@@ -22,6 +23,7 @@ type step struct {
 	follows *step
 	first   *step // of its conversation
 	partner *step // in the other run
+	askedBy int   // the model call that asked for a tool call
 
 	conversation uint64
 	failed       bool
@@ -76,8 +78,9 @@ func readSide(st *store.Store, run trace.Run, rules match.Rules) (*side, error) 
 	defer reader.Close()
 	s := &side{run: run, calls: calls, rules: rules, lens: match.NewLens(rules)}
 	byNumber, lastAsked := map[int]*step{}, map[uint64]*step{}
+	askers := view.NewAskers(reader, calls)
 	for i, call := range calls {
-		next := &step{call: &calls[i], follows: byNumber[call.Follows]}
+		next := &step{call: &calls[i], follows: byNumber[call.Follows], askedBy: askers.Of(call.N)}
 		if next.first = next; next.follows != nil {
 			next.first = next.follows.first
 		}
@@ -107,6 +110,12 @@ func (s *side) read(reader *store.Reader, to *step) error {
 	if to.failed = !call.Succeeded(); to.failed {
 		to.answer = fmt.Sprintf("[status %d]\n", call.Status)
 	}
+	if tool, err := view.ReadTool(reader, call); err != nil {
+		return err
+	} else if tool != nil {
+		s.readTool(to, tool)
+		return nil
+	}
 	if request.Format == nil {
 		to.prompt = s.lens.Endpoint(request) + "\n" + s.spellBody(stored.Body.Bytes())
 		to.answer += s.spellBody(response.Body)
@@ -127,6 +136,14 @@ func (s *side) read(reader *store.Reader, to *step) error {
 		}
 	}
 	return nil
+}
+
+func (s *side) readTool(to *step, tool *view.Tool) {
+	to.answer, to.toolCalls = "", s.spell(tool.Use())
+	for _, block := range tool.Outcome() {
+		block.Text = strings.TrimSuffix(s.lens.Spell(block.Text), "\n")
+		to.results += s.spell(block)
+	}
 }
 
 func (s *side) spellBody(body []byte) string {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/playhead/playhead/internal/toolcall"
 	"github.com/playhead/playhead/internal/trace"
 )
 
@@ -34,6 +35,9 @@ func (p Pair) Summary() string {
 		noun = "side call"
 	case trace.Main:
 	}
+	if call := cmp.Or(p.A, p.B); toolcall.IsRow(*call) {
+		noun = toolcall.Label(*call) + " " + noun
+	}
 	switch {
 	case p.A == nil:
 		return fmt.Sprintf("%s %d of B, which A does not have", noun, p.B.N)
@@ -43,6 +47,9 @@ func (p Pair) Summary() string {
 	place := fmt.Sprintf("%s %d", noun, p.A.N)
 	if p.A.N != p.B.N {
 		place += fmt.Sprintf(" of A and %d of B", p.B.N)
+	}
+	if p.AskedA != 0 {
+		place += fmt.Sprintf(" (for call %d)", p.AskedA)
 	}
 	if len(p.Differs) == 0 {
 		return place

@@ -16,6 +16,7 @@ import (
 
 	"github.com/playhead/playhead/internal/chunk"
 	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/internal/view"
 	"github.com/playhead/playhead/store"
 )
 
@@ -62,13 +63,16 @@ func eachEntry(st *store.Store, run trace.Run, visit func(harEntry) error) error
 		return err
 	}
 	defer reader.Close()
+	askers := view.NewAskers(reader, calls)
 	for _, call := range calls {
 		request, requestErr := reader.Request(call.N)
 		response, responseErr := reader.Response(call.N)
 		if err := errors.Join(requestErr, responseErr); err != nil {
 			return err
 		}
-		if err := visit(entryOf(run, call, request, response)); err != nil {
+		entry := entryOf(run, call, request, response)
+		entry.Call.Tool, entry.Call.AskedBy = view.ToolName(call), askers.Of(call.N)
+		if err := visit(entry); err != nil {
 			return err
 		}
 	}
@@ -91,6 +95,8 @@ type harEntry struct {
 type harCall struct {
 	Provider string       `json:"provider"` // empty for a tool call
 	Ending   trace.Ending `json:"ending"`
+	Tool     string       `json:"tool,omitempty"`
+	AskedBy  int          `json:"asked_by,omitempty"` // the number in that call's comment
 }
 
 type harMessage struct {
@@ -140,7 +146,7 @@ func entryOf(run trace.Run, call trace.Call, request chunk.Request, response chu
 	entry := harEntry{
 		Page: run.ID, Started: timestamp(run.Started.Add(call.Started)), Time: milliseconds(call.Duration),
 		Timings: map[string]float64{"send": 0, "wait": milliseconds(wait), "receive": milliseconds(call.Duration - wait)},
-		Comment: fmt.Sprintf("call %d", call.N), Call: harCall{call.Provider, call.Ending},
+		Comment: fmt.Sprintf("call %d", call.N), Call: harCall{Provider: call.Provider, Ending: call.Ending},
 	}
 	if !call.Complete() {
 		entry.Comment += ", " + string(call.Ending)

@@ -13,6 +13,7 @@ import (
 	"github.com/playhead/playhead/internal/chunk"
 	"github.com/playhead/playhead/internal/match"
 	"github.com/playhead/playhead/internal/termtext"
+	"github.com/playhead/playhead/internal/toolcall"
 	"github.com/playhead/playhead/internal/trace"
 )
 
@@ -51,7 +52,7 @@ func (w *writer) callLine(call trace.Call) ([]byte, error) {
 	}
 	call, request, response = w.redactor.Call(call, request, response)
 	line := lineOf(call)
-	line.Summary = summarize(call, response.Body)
+	line.Summary = summarize(call, request.Body, response.Body)
 	line.Request.messageParts = messageParts{w.put(headerText(request.Header), false), w.put(request.Body.Outline.Data, true)}
 	line.Request.Lists = w.lists(call.N, request.Body)
 	line.Response = messageParts{w.put(headerText(response.Header), false), w.put(response.Body, true)}
@@ -59,7 +60,11 @@ func (w *writer) callLine(call trace.Call) ([]byte, error) {
 }
 
 // summarize says what an answer holds, since a stream is hard to read.
-func summarize(call trace.Call, body []byte) string {
+func summarize(call trace.Call, request chunk.Body, body []byte) string {
+	if toolcall.IsRow(call) {
+		asked := termtext.Flatten(toolcall.Label(call)+" "+string(request.Bytes()), 150)
+		return asked + " | " + termtext.Flatten(string(body), 150)
+	}
 	format := match.FormatOf(call)
 	if format == nil {
 		return ""

@@ -3,6 +3,7 @@ package scripted
 import (
 	"crypto/rand"
 	"encoding/hex"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -105,10 +106,14 @@ type usage struct {
 func (s Script) answer(q question) answer {
 	a := answer{model: q.model}
 	shell, hasShell := shellTool(q.tools)
+	offers := func(step Step) bool {
+		_, offered := q.tools[step.Tool]
+		return offered && step.Tool != ""
+	}
 	switch {
 	case q.schema.Exists():
 		a.text = encode(example(q.schema))
-	case !hasShell:
+	case !hasShell && !slices.ContainsFunc(s.Steps, offers):
 		a.text = filler + " " + randomHex(4)
 	case q.step < len(s.Steps):
 		step := s.Steps[q.step]

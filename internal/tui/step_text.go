@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/playhead/playhead/internal/termtext"
+	"github.com/playhead/playhead/internal/toolcall"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/view"
 )
@@ -26,6 +27,9 @@ type stepWriter struct {
 
 func (w *stepWriter) exchange(run trace.Run, e view.Exchange) {
 	w.rows = faint.wrap(callFacts(e.Call), 1, w.width)
+	if e.AskedBy != 0 {
+		w.rows = append(w.rows, faint.of(fmt.Sprintf(" Asked for by call %d", e.AskedBy)))
+	}
 	if failure := e.Failure(); failure != "" {
 		w.section("Error")
 		w.text(bad, failure+"\n"+e.Answer.Error, 3, wordRows)
@@ -67,6 +71,9 @@ func callFacts(c trace.Call) string {
 	role, tokens := map[trace.Role]string{trace.Subagent: "sub-agent", trace.Side: "side call"}[c.Role], ""
 	if c.Usage.Input != nil && c.Usage.Output != nil {
 		tokens = view.Tokens(*c.Usage.Input) + " in, " + view.Tokens(*c.Usage.Output) + " out"
+	}
+	if toolcall.IsRow(c) {
+		return dotted(role, string(c.Kind), string(toolcall.FromRow(c).Effect), view.Duration(c.Duration), string(c.Match))
 	}
 	return dotted(role, cmp.Or(c.Model, c.Method+" "+c.Origin+c.Path), tokens, callCost(c), view.Duration(c.Duration), string(c.Match))
 }

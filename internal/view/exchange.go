@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/playhead/playhead/internal/agent"
+	"github.com/playhead/playhead/internal/toolcall"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/store"
 )
@@ -20,6 +21,9 @@ type Exchange struct {
 	// Results holds, by the index of a tool use in Answer.Blocks, its result and
 	// then the media that came with it.
 	Results map[int][]trace.Block
+
+	AskedBy  int   // the model call that asked for this tool call; 0 if none is known
+	AskedFor []int // the recorded tool calls that this answer led to
 }
 
 // ReadExchange reads call n, given the run's calls in order. It loads only what
@@ -38,6 +42,11 @@ func ReadExchange(st *store.Store, run trace.Run, calls []trace.Call, n int) (Ex
 
 	e := Exchange{Call: calls[i]}
 	if e.Answer, err = readAnswer(reader, e.Call); err != nil {
+		return e, err
+	}
+	askers := NewAskers(reader, calls)
+	if e.AskedBy, e.AskedFor = askers.Of(n), askers.For(n); toolcall.IsRow(e.Call) {
+		err = e.addTool(reader)
 		return e, err
 	}
 	turns, err := newTurns(reader, e.Call, &injections)
@@ -152,7 +161,9 @@ func IsAside(c trace.Call) bool { return c.Role == trace.Side || c.Kind == trace
 // Failure says what went wrong with the call, or nothing.
 func (e Exchange) Failure() string {
 	switch {
-	case e.Match == trace.Miss:
+	case toolcall.IsRow(e.Call):
+		return toolFailure(e.Call)
+	case e.Match == trace.Miss && e.Source == trace.Recorded:
 		return "No recorded call matches this request."
 	case e.Ending == trace.Unreachable:
 		return "The provider could not be reached."
@@ -179,7 +190,10 @@ func Answers(st *store.Store, run trace.Run, calls []trace.Call) ([]Exchange, er
 	exchanges := make([]Exchange, len(calls))
 	for i, call := range calls {
 		exchanges[i].Call = call
-		if exchanges[i].Answer, err = readAnswer(reader, call); err != nil {
+		if exchanges[i].Answer, err = readAnswer(reader, call); err == nil {
+			err = exchanges[i].addTool(reader)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

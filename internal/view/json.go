@@ -93,6 +93,9 @@ type Call struct {
 	ToolCalls []ToolCall `json:"tool_calls"`
 	Error     *string    `json:"error"`
 	Files     []string   `json:"files"`
+
+	Tool    *Tool `json:"tool"`     // null for a call over HTTP
+	AskedBy *int  `json:"asked_by"` // the model call that asked for a tool call
 }
 
 // A ToolCall is a tool that an answer asks the agent to run.
@@ -144,12 +147,11 @@ func Describe(st *store.Store, run trace.Run) (Detail, error) {
 	defer reader.Close()
 	detail := Detail{Run: Summary(run), Calls: make([]Call, len(calls))}
 	detail.CallCount = len(calls) // a live run may have grown since it was read
+	askers := NewAskers(reader, calls)
 	for i, call := range calls {
-		answer, err := readAnswer(reader, call)
-		if err != nil {
+		if detail.Calls[i], err = readCall(askers, call); err != nil {
 			return Detail{}, err
 		}
-		detail.Calls[i] = DescribeCall(call, answer)
 	}
 	if detail.Events, err = Events(st, run, calls); err != nil {
 		return Detail{}, err
@@ -157,8 +159,30 @@ func Describe(st *store.Store, run trace.Run) (Detail, error) {
 	return detail, detail.addFiles(st, run, calls)
 }
 
-// DescribeCall returns the JSON of one call.
-func DescribeCall(c trace.Call, answer trace.Answer) Call {
+// DescribeCall returns the JSON of one of a run's calls, without its files.
+func DescribeCall(st *store.Store, run trace.Run, calls []trace.Call, call trace.Call) (Call, error) {
+	reader, err := st.Read(run.ID)
+	if err != nil {
+		return Call{}, err
+	}
+	defer reader.Close()
+	return readCall(NewAskers(reader, calls), call)
+}
+
+func readCall(askers *Askers, c trace.Call) (Call, error) {
+	answer, err := readAnswer(askers.reader, c)
+	if err != nil {
+		return Call{}, err
+	}
+	call := describeCall(c, answer)
+	call.AskedBy = orNull(askers.Of(c.N))
+	if call.Tool, err = ReadTool(askers.reader, c); call.Tool != nil {
+		call.Error = call.Tool.Error
+	}
+	return call, err
+}
+
+func describeCall(c trace.Call, answer trace.Answer) Call {
 	call := Call{
 		N: c.N, Kind: c.Kind, Role: c.Role, Follows: orNull(c.Follows), Provider: orNull(c.Provider), Model: orNull(c.Model),
 		Method: c.Method, Origin: c.Origin, Path: c.Path, Status: c.Status, Stream: c.Stream,

@@ -47,7 +47,8 @@ def _sent(verb: str, message: dict[str, Any]) -> Iterator[socket.socket]:
         raise PlayheadError("playhead: PLAYHEAD_URL was changed while a tool ran")
     host, port, prefix = address.groups("")
     # A lone surrogate becomes its escape, which is JSON's too.
-    body = json.dumps(message, ensure_ascii=False).encode(errors="backslashreplace")
+    text = json.dumps(message, ensure_ascii=False, separators=(",", ":"))
+    body = text.encode(errors="backslashreplace")
     # In HTTP/1.0 the answer has no chunks, and ends with the connection.
     head = f"POST {prefix}/_playhead/sdk/v1/{verb} HTTP/1.0\r\nHost: {host}:{port}\r\n"
     try:
