@@ -115,7 +115,7 @@ func TestToolCallsShowInADiffAndInTheDashboard(t *testing.T) {
 	p := withPythonSDK(t)
 	p.MustRun("record", "--name", "job", "--", "python3", "-B", "agent.py")
 	p.MustRun("fork", "job", "--at", "7", "--say", "Tell the manager", "--name", "other")
-	wantText(t, p.Run("diff", "job", "other").Stdout, "send_email call 8 (for call 7)", "manager@example.com", "blocked the call")
+	wantText(t, p.Run("diff", "job", "other").Stdout, "Tool call 8 (send_email, for call 7)", "manager@example.com", "blocked the call")
 	job, other := shownRun(t, p, "job").ID, shownRun(t, p, "other").ID
 
 	d, tab := startDashboard(t, p), openBrowser(t)

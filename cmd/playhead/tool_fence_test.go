@@ -125,10 +125,9 @@ func TestAForkGoesOnAfterAToolCallWithNoRecordingAndReplaysItsRefusals(t *testin
 	wantText(t, agent.tellSidecar("status", "").body, `"live":true`)
 	agent.wantEnd(0, "call 1 (look) is not in the recording")
 
-	agent = replayPuppet(t, p, "--strict", "--writes", "allow")
+	agent = startPuppet(t, p, "replay", "last", "--no-sandbox", "--strict", "--writes", "allow")
 	play(agent, "replay seen")
 	agent.wantEnd(0, "identical")
-
 }
 
 func TestTheSidecarRefusesABadMessageAndKeepsACallThatNeverEnds(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/playhead/playhead/internal/toolcall"
 	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/internal/view"
 )
 
 // Summary says in a sentence whether the runs differ, and where first.
@@ -27,30 +27,33 @@ func (c Comparison) Summary() string {
 
 // Summary names a pair's calls, and what differs in them.
 func (p Pair) Summary() string {
-	noun := "call"
-	switch cmp.Or(p.A, p.B).Role {
-	case trace.Subagent:
+	call, noun := cmp.Or(p.A, p.B), "call"
+	switch {
+	case call.Role == trace.Subagent:
 		noun = "sub-agent call"
-	case trace.Side:
+	case call.Role == trace.Side:
 		noun = "side call"
-	case trace.Main:
+	case call.Kind == trace.ToolCall:
+		noun = "tool call"
 	}
-	if call := cmp.Or(p.A, p.B); toolcall.IsRow(*call) {
-		noun = toolcall.Label(*call) + " " + noun
+	tool := view.ToolName(*call)
+	if asker := cmp.Or(p.AskedA, p.AskedB); asker != 0 {
+		tool += fmt.Sprintf(", for call %d", asker)
+	}
+	if tool != "" {
+		tool = " (" + tool + ")"
 	}
 	switch {
 	case p.A == nil:
-		return fmt.Sprintf("%s %d of B, which A does not have", noun, p.B.N)
+		return fmt.Sprintf("%s %d of B%s, which A does not have", noun, p.B.N, tool)
 	case p.B == nil:
-		return fmt.Sprintf("%s %d of A, which B does not have", noun, p.A.N)
+		return fmt.Sprintf("%s %d of A%s, which B does not have", noun, p.A.N, tool)
 	}
 	place := fmt.Sprintf("%s %d", noun, p.A.N)
 	if p.A.N != p.B.N {
 		place += fmt.Sprintf(" of A and %d of B", p.B.N)
 	}
-	if p.AskedA != 0 {
-		place += fmt.Sprintf(" (for call %d)", p.AskedA)
-	}
+	place += tool
 	if len(p.Differs) == 0 {
 		return place
 	}

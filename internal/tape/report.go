@@ -73,7 +73,11 @@ func (r *report) note(call trace.Call, result match.Result) string {
 // noteTool takes in a tool call that has no recording, and what became of it. A
 // fork goes on, since only a model's call that misses can lead it astray.
 func (r *report) noteTool(call trace.Call, result match.Result, fate string, forks bool) {
-	finding := missing(call, result) + contrasts(result) + "\n  it " + fate
+	finding := label(call) + " is not in the recording"
+	if toolcall.Label(result.Call) == toolcall.Label(call) { // another tool's call would explain nothing
+		finding = missing(call, result) + contrasts(result)
+	}
+	finding += "\n  it " + fate
 	switch {
 	case !r.decides(call):
 		r.add(finding, false)
@@ -121,7 +125,7 @@ func (r *report) add(finding string, grave bool) {
 
 func label(call trace.Call) string {
 	name := fmt.Sprintf("call %d", call.N)
-	if toolcall.IsRow(call) {
+	if toolcall.IsRow(call) || call.Kind == trace.ToolCall {
 		name += " (" + toolcall.Label(call) + ")"
 	}
 	if call.Role == trace.Side {
