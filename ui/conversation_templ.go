@@ -107,7 +107,7 @@ func stepFigures(run trace.Run, e view.Exchange) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if run.Kind == trace.Fork {
+		} else if run.Kind == trace.Fork && !view.IsBlocked(call) {
 			templ_7745c5c3_Err = badge(live, "live").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

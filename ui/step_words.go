@@ -16,6 +16,9 @@ func stepLabel(run trace.Run, e view.Exchange) (tool, words string, more int) {
 	if failure := e.Failure(); failure != "" {
 		return "", failure, 0
 	}
+	if e.IsValue() { // whose row has its kind already
+		return "", strings.TrimPrefix(oneLine(e.Answer.Text()), string(e.Kind)+": "), 0
+	}
 	uses := slices.DeleteFunc(slices.Clone(e.Answer.Blocks), func(block trace.Block) bool { return block.Kind != trace.ToolUse })
 	if len(uses) == 0 {
 		return "", cmp.Or(gist(e.Answer.Text()), oneLine(e.Method+" "+e.Path)), 0

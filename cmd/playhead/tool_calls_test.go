@@ -3,9 +3,11 @@
 package main
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -129,4 +131,25 @@ func TestToolCallsShowInADiffAndInTheDashboard(t *testing.T) {
 	tab.open(d, "/runs/"+other+"?call=8")
 	tab.see(".call .callout", "send_email was blocked")
 	tab.audit("tool-call-blocked")
+}
+
+func TestNeitherATestNorAnImportedRunReachesAHostForARead(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "python3", "make tools")
+	var reached atomic.Int32
+	p, _ := withInternet(t, "[[http]]\nhost = \"shop.invalid\"\n", func(http.ResponseWriter, *http.Request) { reached.Add(1) })
+	get := func(path string) []string {
+		return []string{"--", "python3", "-c", `import urllib.request; urllib.request.urlopen("https://shop.invalid` + path + `")`}
+	}
+	pack := filepath.Join(p.Temp, "pack")
+	p.MustRun(append([]string{"record", "--name", "job"}, get("/stock")...)...)
+	p.MustRun("pack", "job", "-o", pack)
+	wantText(t, p.Run(append([]string{"replay", "job"}, get("/price")...)...).Stderr, "it ran live")
+	wantText(t, p.Run(append([]string{"test", pack}, get("/price")...)...).Stdout, "this replay is offline")
+
+	p.WriteFile("playhead.toml", "")
+	p.MustRun("rm", "job")
+	p.MustRun("unpack", pack)
+	wantText(t, p.Run(append([]string{"replay", "job", "--yes"}, get("/price")...)...).Stderr, "this replay is offline")
+	wantEqual(t, "requests of the recording and its own replay", reached.Load(), 2)
 }

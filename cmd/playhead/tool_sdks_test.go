@@ -134,7 +134,8 @@ func (s toolSDK) writesOnce(t *testing.T, p *testkit.Project) {
 	wantEqual(t, "what the fork changed", fmt.Sprint(shownRun(t, p, "last").Changed), "[outbox.txt]")
 	wantText(t, count("fork", "job", "--at", "7", "--say", "Tell the manager").Stderr, "send_email writes, and was blocked")
 	wantText(t, storedBody(p, 9, "--request"), "playhead: blocked the call to send_email")
-	wantEqual(t, "emails over the recording, a replay and two forks", sent, 1)
+	count("fork", "job", "--at", "8", "--writes", "allow")
+	wantEqual(t, "emails over the recording, a replay and three forks", sent, 1)
 }
 
 func (s toolSDK) replaysWhatAProgramSees(t *testing.T, p *testkit.Project) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/playhead/playhead/internal/snapshot"
 	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/internal/view"
 	"github.com/playhead/playhead/store"
 )
 
@@ -77,7 +78,12 @@ func (c *Comparison) compareEnds(both [2]history, ends [2]snapshot.Snapshot) err
 
 // ranInParallel recognises a tool call among others, whose order and share of the changes are chance.
 func (h history) ranInParallel(call *trace.Call) bool {
-	return call != nil && call.Kind == trace.ToolCall && slices.ContainsFunc(h.calls, func(c trace.Call) bool {
+	if call == nil || call.Kind != trace.ToolCall {
+		return false
+	}
+	const reach = 100
+	i, _ := view.IndexOf(h.calls, call.N)
+	return slices.ContainsFunc(h.calls[max(i-reach, 0):min(i+reach, len(h.calls))], func(c trace.Call) bool {
 		return c.Kind == trace.ToolCall && c.Role == trace.Main && c.N != call.N &&
 			c.Started < call.Started+call.Duration && call.Started < c.Started+c.Duration
 	})

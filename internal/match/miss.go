@@ -24,6 +24,9 @@ func (m *Matcher) miss(request Request, spent []*candidate) (Result, error) {
 	var nearest Request
 	var best []int
 	for _, c := range m.recorded {
+		if request.call.Provider == "" && c.call.Origin != request.call.Origin {
+			continue // a tool's call is like none but its own host's
+		}
 		recorded, err := m.request(c)
 		if err != nil {
 			return result, err

@@ -27,7 +27,7 @@ type Playback struct {
 
 	recording trace.Run
 	calls     []trace.Call
-	tools     []trace.Call // those of them that a program or an MCP server ran
+	tools     []trace.Call // those of them that a program or an MCP server ran to their end
 	order     *order
 	reader    *store.Reader
 	album     *snapshot.Album
@@ -66,7 +66,7 @@ func NewPlayback(st *store.Store, recording trace.Run, now trace.Run, rules matc
 		}
 	}
 	p.order = newOrder(replayed)
-	p.tools = slices.DeleteFunc(slices.Clone(calls), func(c trace.Call) bool { return c.Kind != trace.ToolCall || !toolcall.IsRow(c) })
+	p.tools = slices.DeleteFunc(slices.Clone(calls), func(c trace.Call) bool { return c.Kind != trace.ToolCall || !toolcall.IsRow(c) || !c.Complete() })
 	rules.Redactions = recording.Redactions
 	p.matcher = match.NewMatcher(rules, calls, func(n int) (chunk.Body, error) {
 		request, err := reader.Request(n)

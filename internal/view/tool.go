@@ -39,7 +39,7 @@ func ReadTool(reader *store.Reader, call trace.Call) (*Tool, error) {
 		return nil, err
 	}
 	made := toolcall.FromRow(call)
-	tool := &Tool{Name: toolcall.Label(call), Server: orNull(made.Server), Effect: made.Effect, Blocked: call.Status == http.StatusForbidden}
+	tool := &Tool{Name: toolcall.Label(call), Server: orNull(made.Server), Effect: made.Effect, Blocked: IsBlocked(call)}
 	if input := request.Body.Bytes(); json.Valid(input) {
 		tool.Input = input
 	}
@@ -48,6 +48,11 @@ func ReadTool(reader *store.Reader, call trace.Call) (*Tool, error) {
 		tool.Error = new(outcome.Message())
 	}
 	return tool, nil
+}
+
+// IsBlocked reports whether the write fence kept a program's or an MCP server's tool from running.
+func IsBlocked(call trace.Call) bool {
+	return toolcall.IsRow(call) && call.Status == http.StatusForbidden
 }
 
 // ToolName names what a call called, unless that was a model's provider.
@@ -116,7 +121,7 @@ func (e *Exchange) addTool(reader *store.Reader) error {
 // toolFailure is [Exchange.Failure] for such a call.
 func toolFailure(call trace.Call) string {
 	switch name := toolcall.Label(call); {
-	case call.Status == http.StatusForbidden:
+	case IsBlocked(call):
 		return name + " was blocked, and did not run."
 	case !call.Complete():
 		return name + " never ended."
