@@ -115,7 +115,7 @@ func (c claudeScopes) readProject(local gjson.Result, off []string) {
 		for name := range servers.Map() {
 			if !slices.Contains(off, name) && !command.Headless() && (!trusted || !all && !slices.Contains(approved, name)) {
 				s := c.plan.found[name]
-				s.Fault = "Claude Code has yet to ask you about this server of .mcp.json. Once you approve it, later runs wrap it"
+				s.Fault = "it is in .mcp.json, and not yet approved. Later runs wrap it once you tell Claude Code to use it, or list it in enabledMcpjsonServers"
 				c.plan.note(s)
 			}
 		}

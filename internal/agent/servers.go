@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -54,7 +55,7 @@ func (p *serverPlan) sorted() (all []Server) {
 // wrapped returns the servers that can be wrapped, each with its new command.
 func (p *serverPlan) wrapped() (all []Server) {
 	for _, s := range p.sorted() {
-		if p.Wrapper != nil && s.Fault == "" && len(s.Command) > 0 && !s.IsPlayhead() {
+		if s.IsWrapped() {
 			all = append(all, Server{Name: s.Name, Command: slices.Concat(p.Wrapper(s.Name), s.Command)})
 		}
 	}
@@ -76,9 +77,15 @@ func (p *serverPlan) giveUp(fault string) {
 	}
 }
 
-// IsPlayhead reports whether a server is `playhead mcp` already.
-func (s Server) IsPlayhead() bool {
-	return len(s.Command) > 1 && filepath.Base(s.Command[0]) == "playhead" && s.Command[1] == "mcp"
+// IsWrapped reports whether a server that was found gets the wrapper. One that is `playhead mcp` already does not.
+func (s Server) IsWrapped() bool {
+	isPlayhead := len(s.Command) > 1 && filepath.Base(s.Command[0]) == "playhead" && s.Command[1] == "mcp"
+	return s.Fault == "" && len(s.Command) > 0 && !isPlayhead
+}
+
+// IsPlainServerName reports whether a name, which may be a stranger's, means only itself in every agent's settings.
+func IsPlainServerName(name string) bool {
+	return name != "" && strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789_-") == ""
 }
 
 // serverIn reads an entry of the shape that Claude Code and Gemini CLI share.

@@ -129,6 +129,10 @@ func (r *Redactor) Run(run trace.Run) trace.Run {
 			}
 		}
 	}
+	run.Wiring.Servers = slices.Clone(run.Wiring.Servers)
+	for i := range run.Wiring.Servers {
+		whole = append(whole, &run.Wiring.Servers[i])
+	}
 	for _, text := range whole {
 		*text = r.text(*text)
 	}

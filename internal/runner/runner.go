@@ -266,7 +266,7 @@ func (r *run) execute(ctx context.Context, road sidecar.Config) (Result, error) 
 	takeFirstSnapshot(recorder)
 	stopKeeping := r.keepSession(writer, secrets, recorder)
 	hands := r.newTypist(recorder)
-	road.Source, road.Services, road.Warn = recorder, r.ownServices(recorder), r.control.warn
+	road.Source, road.Services, road.Warn = r.withMCPHosts(recorder), r.ownServices(recorder), r.control.warn
 	proxy := sidecar.Serve(r.listener, road)
 	exitCode, err := r.runWithSecrets(ctx, supervisor.Spec{
 		Path: r.path, Args: r.launch.Args, Env: r.launch.Env.Pairs(), Dir: r.workDir, Sandbox: r.box, Note: r.notePath(),

@@ -80,6 +80,9 @@ func newResponse(a answer) *response {
 	case "":
 	case codeTool:
 		code := "text(await tools.exec_command(" + encode(object{"cmd": a.arguments["command"]}) + "));"
+		if given, isCode := a.arguments["input"].(string); isCode {
+			code = given
+		}
 		r.addCall("custom_tool_call", "ctc_", a.tool, "input", code)
 	default:
 		r.addCall("function_call", "fc_", a.tool, "arguments", encode(a.arguments))

@@ -39,6 +39,19 @@ func (c *Client) End(ctx context.Context, end End) error {
 	return c.post(ctx, "end", end, &struct{}{})
 }
 
+// Wait asks for the reply that Begin has put off.
+func (c *Client) Wait(ctx context.Context, id int) (reply Reply, err error) {
+	err = c.post(ctx, "wait", Reply{ID: id}, &reply)
+	return reply, err
+}
+
+// SideCalls asks for those of an MCP server's that the recording is to answer.
+func (c *Client) SideCalls(ctx context.Context, server string) ([]Call, error) {
+	var list callList
+	err := c.post(ctx, "side", Call{Server: server}, &list)
+	return list.Calls, err
+}
+
 func (c *Client) post(ctx context.Context, verb string, in, out any) error {
 	body, err := Encode(in)
 	if err != nil {

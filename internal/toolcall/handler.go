@@ -25,6 +25,8 @@ type Source interface {
 	End(End) error
 	// Wait returns the reply that Begin has put off.
 	Wait(ctx context.Context, id int) (Reply, error)
+	// SideCalls returns those of an MCP server's that the recording is to answer.
+	SideCalls(server string) ([]Call, error)
 	// Value returns [Now], [Random] or [UUID], as JSON.
 	Value(ctx context.Context, name string) (json.RawMessage, error)
 }
@@ -36,6 +38,10 @@ func Handler(source Source, mark func(name string) error) http.Handler {
 		"begin":  takes(func(ctx context.Context, call Call) (any, error) { return source.Begin(ctx, call) }),
 		"end":    takes(func(_ context.Context, end End) (any, error) { return struct{}{}, source.End(end) }),
 		"wait":   takes(func(ctx context.Context, put Reply) (any, error) { return source.Wait(ctx, put.ID) }),
+		"side": takes(func(_ context.Context, of Call) (any, error) {
+			calls, err := source.SideCalls(of.Server)
+			return callList{calls}, err
+		}),
 		"value": takes(func(ctx context.Context, value Named) (any, error) {
 			result, err := source.Value(ctx, value.Name)
 			return Outcome{Result: result}, err
@@ -51,7 +57,7 @@ func Handler(source Source, mark func(name string) error) http.Handler {
 		_, name, _ := strings.Cut(r.URL.Path, "/v1/")
 		serve := verbs[name]
 		if serve == nil || r.Method != http.MethodPost {
-			refuse(w, http.StatusNotFound, "this playhead takes a POST to v1/status, begin, end, wait, value or mark: is it older than the SDK?")
+			refuse(w, http.StatusNotFound, "this playhead takes a POST to v1/status, begin, end, wait, side, value or mark: is it older than the SDK?")
 			return
 		}
 		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxMessage))

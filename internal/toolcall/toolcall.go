@@ -73,6 +73,11 @@ type End struct {
 	Outcome
 }
 
+// A callList is the answer to a request for side calls.
+type callList struct {
+	Calls []Call `json:"calls"`
+}
+
 // Status describes the run.
 type Status struct {
 	Run  string `json:"run"`

@@ -166,6 +166,8 @@ type Wiring struct {
 	Settled map[string]string `json:"settled,omitempty"`
 	// Declared is the hosts that the settings had the sidecar read.
 	Declared []Declared `json:"declared,omitempty"`
+	// Servers names the agent's MCP servers that were wrapped.
+	Servers []string `json:"servers,omitempty"`
 	// Signed names the providers whose requests were signed with SigV4, and so
 	// cannot be edited.
 	Signed []string `json:"signed,omitempty"`
