@@ -263,7 +263,7 @@ func TestADeclaredHostsKeyParameterMayBeData(t *testing.T) {
 	p.Setenv("KV_KEY", "another-longer-real-key")
 	agent = replayPuppet(t, p, "--strict")
 	wantEqual(t, "the answers", get(agent, "$KV_KEY")+get(agent, "fig")+get(agent, "banana"), "1836")
-	agent.wantEnd(1, "call 3 drifted", "in the query")
+	agent.wantEnd(1, "call 3 (POST kv.invalid/) drifted", "in the query")
 }
 
 func TestClaudesHousekeepingIsNotStoredWhoeverStartedIt(t *testing.T) {

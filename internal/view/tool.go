@@ -80,7 +80,11 @@ func (t *Tool) Outcome() []trace.Block {
 	result := gjson.ParseBytes(t.Result)
 	content := result.Get("content")
 	if t.Server == nil || !content.IsArray() || len(content.Array()) == 0 {
-		return []trace.Block{{Kind: trace.ToolResult, Text: result.String()}}
+		text := result.Raw
+		if result.Type == gjson.String {
+			text = result.Str
+		}
+		return []trace.Block{{Kind: trace.ToolResult, Text: text}}
 	}
 	var texts []string
 	var media []trace.Block
