@@ -16,7 +16,7 @@ func (b *bench) measureTelemetry(ctx context.Context) (rows []row, err error) {
 			listener.Close()
 		}
 		// The pause is for the courier, which would otherwise be timed with the next run.
-		times, err := b.timeByTurns(ctx, 10*b.repetitions,
+		times, err := b.timeByTurns(ctx, b.scaled(10)*b.repetitions,
 			[]string{"env", b.playhead, "record", "--", "true"},
 			[]string{"env", "OTEL_EXPORTER_OTLP_ENDPOINT=http://" + listener.Addr().String(), b.playhead, "record", "--", "true"},
 			[]string{"sleep", "0.1"})
