@@ -12,6 +12,7 @@ import (
 type Limits struct {
 	Before  time.Time // runs that started before this, or came from outside before it
 	MaxSize *int64    // the oldest runs, until the store fits in this many bytes
+	Spare   []string  // the ids of runs that stay all the same
 	DryRun  bool      // only report what would go
 }
 
@@ -63,7 +64,7 @@ func (s *Store) planCollection(limits Limits) (Collection, error) {
 	if err != nil {
 		return Collection{}, err
 	}
-	spared, candidates := sortOut(runs)
+	spared, candidates := sortOut(runs, limits.Spare)
 	var kept int64
 	for _, run := range spared {
 		size, err := c.markRun(s.db, run.ID)
@@ -104,13 +105,16 @@ func onDisk(rows int64) int64 {
 }
 
 // sortOut separates the runs that are never collected from the rest.
-func sortOut(runs []trace.Run) (spared, candidates []trace.Run) {
-	isParent := map[string]bool{}
-	for _, run := range runs {
-		isParent[run.Parent] = true
+func sortOut(runs []trace.Run, spare []string) (spared, candidates []trace.Run) {
+	isNeeded := map[string]bool{}
+	for _, id := range spare {
+		isNeeded[id] = true
 	}
 	for _, run := range runs {
-		if run.Status == trace.Running || run.Name != "" || isParent[run.ID] {
+		isNeeded[run.Parent] = true
+	}
+	for _, run := range runs {
+		if run.Status == trace.Running || run.Name != "" || isNeeded[run.ID] {
 			spared = append(spared, run)
 		} else {
 			candidates = append(candidates, run)

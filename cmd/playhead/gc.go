@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/playhead/playhead/internal/scratch"
+	"github.com/playhead/playhead/internal/telemetry"
 	"github.com/playhead/playhead/internal/view"
 	"github.com/playhead/playhead/store"
 )
@@ -65,6 +66,11 @@ func collect(limits store.Limits) (store.Collection, error) {
 		return store.Collection{}, err
 	}
 	defer st.Close()
+	if limits.Spare, err = telemetry.Unsent(st); err != nil {
+		return store.Collection{}, err
+	} else if len(limits.Spare) > 0 {
+		say("sparing %s not yet sent; see `playhead telemetry status`", view.Count(len(limits.Spare), "run"))
+	}
 	return st.Collect(limits)
 }
 

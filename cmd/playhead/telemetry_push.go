@@ -55,7 +55,9 @@ when all has arrived, or exits with 1, so it suits the last step of a CI job.`,
 		if !trust.HasStore(st) {
 			return outbox.ErrUntrusted
 		}
-		if !*waiting {
+		if len(team.Destinations) == 0 {
+			say("only usage counts are sent. For runs, %s", howToSetUp())
+		} else if !*waiting {
 			runs, err := runsToPush(st, refs, *since)
 			if err == nil {
 				err = team.Enrol(st, root, runs, *again)

@@ -127,7 +127,9 @@ func TestTelemetryLosesNothingAndWaitsForNothingWhileADestinationIsDown(t *testi
 	wantEqual(t, "the exit code of a push that fails", failed.Code, 1)
 	wantText(t, failed.Stderr, "not yet sent to otlp", "503", "upgrading", "(3 in all)")
 	wantText(t, p.MustRun("record", "--", "true").Stderr, "not yet sent to opensearch", "telemetry push")
+	p.Run("telemetry", "push", "--waiting") // so that its courier has done
 	wantText(t, p.MustRun("telemetry", "status").Stdout, "opensearch", server.URL)
+	wantText(t, p.MustRun("gc", "--max-size", "1").Stderr, "sparing", "deleted 0 runs")
 
 	server.answerWith(nil)
 	p.MustRun("telemetry", "push", "--waiting")
@@ -254,4 +256,16 @@ func TestTelemetryHasSpansForRecordedToolsWithoutTheirArguments(t *testing.T) {
 	server.span(run, "execute_tool files/resources/read")
 	wantNoneOf(t, "the spans", server.text("/traces"), "lunch", "stamps", "motd")
 	wantText(t, server.text("/logs"), "lunch", "no stamps")
+}
+
+func TestTelemetryInCIHasArrivedWhenTheRunEndsOrSaysThatItHasNot(t *testing.T) {
+	t.Parallel()
+	p, server := newTalker(t), newTeamServer(t)
+	p.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", server.URL)
+	p.Setenv("CI", "1")
+	if result := p.MustRun("record", "--", "true"); len(server.received("/v1/traces")) == 0 {
+		wantText(t, result.Stderr, "still being sent")
+	}
+	server.await("/v1/traces", 1)
+	wantEqual(t, "the default encoding", server.received("")[0].header.Get("Content-Type"), "application/x-protobuf")
 }

@@ -20,37 +20,55 @@ type Queue struct {
 
 // Queues returns the destinations that anything waits for, by name. It makes no outbox.
 func Queues(st *store.Store) (queues []Queue, err error) {
+	err = eachRow(st, func(rows *sql.Rows) error {
+		var q Queue
+		var since, due int64
+		err := rows.Scan(&q.Destination, &q.Waiting, &q.Refused, &since, &due, &q.Problem)
+		if q.Since = time.UnixMicro(since); due != 0 {
+			q.Due = time.UnixMicro(due)
+		}
+		queues = append(queues, q)
+		return err
+	}, `SELECT destination, sum(NOT refused), sum(refused), min(added), max(due),
+			coalesce((SELECT subject || ': ' || problem FROM deliveries
+				WHERE destination = d.destination AND problem != '' ORDER BY refused, id DESC), '')
+		FROM deliveries d WHERE expires IS NULL OR expires > ? GROUP BY destination ORDER BY destination`)
+	return queues, err
+}
+
+// Pending returns all deliveries that may still be sent. It makes no outbox.
+func Pending(st *store.Store) (deliveries []Delivery, err error) {
+	err = eachRow(st, func(rows *sql.Rows) error {
+		var d Delivery
+		err := rows.Scan(&d.Destination, &d.Subject, &d.Body)
+		deliveries = append(deliveries, d)
+		return err
+	}, `SELECT destination, subject, body FROM deliveries WHERE NOT final AND (expires IS NULL OR expires > ?) ORDER BY id`)
+	return deliveries, err
+}
+
+// eachRow runs a query that takes the time as its argument, if there is an outbox.
+func eachRow(st *store.Store, visit func(*sql.Rows) error, query string) error {
 	if !st.HasTables(tablesName) {
-		return nil, nil
+		return nil
 	}
 	b, err := Open(st)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	err = b.tables.Read(func(tx *sql.Tx) error {
-		rows, err := tx.Query(`
-			SELECT destination, sum(NOT refused), sum(refused), min(added), max(due),
-				coalesce((SELECT subject || ': ' || problem FROM deliveries
-					WHERE destination = d.destination AND problem != '' ORDER BY refused, id DESC), '')
-			FROM deliveries d WHERE expires IS NULL OR expires > ? GROUP BY destination ORDER BY destination`, time.Now().UnixMicro())
+	return b.tables.Read(func(tx *sql.Tx) error {
+		rows, err := tx.Query(query, time.Now().UnixMicro())
 		if err != nil {
 			return err
 		}
 		defer rows.Close()
 		for rows.Next() {
-			var q Queue
-			var since, due int64
-			if err := rows.Scan(&q.Destination, &q.Waiting, &q.Refused, &since, &due, &q.Problem); err != nil {
+			if err := visit(rows); err != nil {
 				return err
 			}
-			if q.Since = time.UnixMicro(since); due != 0 {
-				q.Due = time.UnixMicro(due)
-			}
-			queues = append(queues, q)
 		}
 		return rows.Err()
 	})
-	return queues, err
 }
 
 // An entry is a delivery as it is stored.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/playhead/playhead/internal/outbox"
 	"github.com/playhead/playhead/store"
@@ -46,4 +47,17 @@ func (t *Team) Push(ctx context.Context, st *store.Store) ([]Pushed, error) {
 		}
 	}
 	return results, err
+}
+
+// Unsent returns the runs that wait for any destination, also one that is not set up here.
+func Unsent(st *store.Store) (runs []string, err error) {
+	deliveries, err := outbox.Pending(st)
+	for _, d := range deliveries {
+		var p parcel
+		if kind, _, _ := strings.Cut(d.Destination, " "); (kind == otlpName || kind == openSearchName) && json.Unmarshal(d.Body, &p) == nil {
+			runs = append(runs, p.Run)
+		}
+	}
+	slices.Sort(runs)
+	return slices.Compact(runs), err
 }

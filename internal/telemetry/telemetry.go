@@ -44,6 +44,12 @@ type Destination struct {
 	sink sink
 }
 
+// The names of the settings' destinations.
+const (
+	otlpName       = "otlp"
+	openSearchName = "opensearch"
+)
+
 type sink interface {
 	Origin() string
 	TakesTexts() bool
@@ -58,12 +64,12 @@ func Load(settings config.Config, env environ.Env) *Team {
 	switch t.Unusable = err; {
 	case exporter == nil:
 	case exporter.FromEnvironment: // a process with other variables must not take its runs
-		t.add("otlp "+exporter.Origin(), exporter, t.settings.OTLP.Content)
+		t.add(otlpName+" "+exporter.Origin(), exporter, t.settings.OTLP.Content)
 	default:
-		t.add("otlp", exporter, t.settings.OTLP.Content)
+		t.add(otlpName, exporter, t.settings.OTLP.Content)
 	}
 	if index := opensearch.New(t.settings.OpenSearch); index != nil {
-		t.add("opensearch", index, t.settings.OpenSearch.Content)
+		t.add(openSearchName, index, t.settings.OpenSearch.Content)
 	}
 	return t
 }
