@@ -34,6 +34,15 @@ type step struct {
 
 // NewPaster returns a paster that types with keys, and must be closed.
 func NewPaster(a agent.Agent, opening agent.Opening, resumed bool, keys func([]byte)) *Paster {
+	return newPaster(a.Ready(resumed), opening, keys)
+}
+
+// NewSender is [NewPaster] for an agent that is long under way, and sends the text.
+func NewSender(text string, keys func([]byte)) *Paster {
+	return newPaster(nil, agent.Opening{Text: text, Send: true}, keys)
+}
+
+func newPaster(ready []string, opening agent.Opening, keys func([]byte)) *Paster {
 	// An escape could end the paste, and the rest would be taken for keys.
 	text := strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
@@ -43,7 +52,7 @@ func NewPaster(a agent.Agent, opening agent.Opening, resumed bool, keys func([]b
 	}, opening.Text)
 	p := &Paster{keys: keys, escapes: regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*\a?|.)`)}
 	p.steps = []step{{keys: "\x1b[200~" + text + "\x1b[201~"}}
-	for _, sign := range a.Ready(resumed) {
+	for _, sign := range ready {
 		p.steps[0].signs = append(p.steps[0].signs, []string{squeezed(sign)})
 	}
 	if opening.Send {
