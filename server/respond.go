@@ -37,7 +37,7 @@ func statusOf(err error) int {
 	case errors.Is(err, errBadRequest), errors.Is(err, store.ErrBadFilter), errors.Is(err, action.ErrField):
 		return http.StatusBadRequest
 	default:
-		return http.StatusInternalServerError
+		return boardStatusOf(err)
 	}
 }
 

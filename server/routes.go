@@ -30,6 +30,7 @@ func (s *Server) routes() http.Handler {
 	s.compareRoutes(r)
 	s.runPageRoutes(r)
 	s.terminalRoutes(r)
+	s.boardRoutes(r)
 	s.vaultRoutes(r)
 	s.approvalRoutes(r)
 

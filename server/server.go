@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"github.com/playhead/playhead/internal/project"
+	"github.com/playhead/playhead/internal/schedule"
 	"github.com/playhead/playhead/internal/search"
 	"github.com/playhead/playhead/internal/telemetry"
 	"github.com/playhead/playhead/internal/terminal"
@@ -92,8 +93,13 @@ func (s *Server) Serve(ctx context.Context) error {
 		fmt.Fprintln(os.Stderr, "playhead: warning: telemetry:", termtext.Escape(err.Error()))
 	})()
 	changed := s.store.Watch(ctx)
-	failed := make(chan error, 1)
+	failed := make(chan error, 2)
 	go func() { failed <- web.Serve(s.listener) }()
+	go func() {
+		if err := schedule.Deliver(ctx, s.store); err != nil {
+			failed <- err
+		}
+	}()
 
 	for {
 		select {

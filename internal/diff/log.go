@@ -68,6 +68,19 @@ func Log(st *store.Store, query LogQuery) ([]Touch, error) {
 	return touches, nil
 }
 
+// Steps returns the numbers of a run's calls that changed each path.
+func Steps(st *store.Store, run trace.Run) (map[string][]int, error) {
+	everything := func(trace.Run) func(string) bool { return func(string) bool { return true } }
+	touches, err := LogQuery{Keeps: everything, Replays: true}.search(st, run)
+	steps := map[string][]int{}
+	for _, touch := range touches {
+		for _, change := range touch.changes {
+			steps[change.Path] = append(steps[change.Path], touch.Call.N)
+		}
+	}
+	return steps, err
+}
+
 func (q LogQuery) search(st *store.Store, run trace.Run) ([]Touch, error) {
 	keeps := q.Keeps(run)
 	if keeps == nil {
