@@ -38,7 +38,7 @@ while the machine sleeps, or an agent changes it first, it is held, and asks you
 				return err
 			}
 			say("%s goes to terminal %s %s", n.Title, added.Terminal, added.When())
-			sayIfNoWorker(st)
+			sayIfNobodyDelivers(st)
 			if *asJSON {
 				return printJSON(added)
 			}
@@ -70,7 +70,7 @@ func newNoteSchedulesCommand() *cobra.Command {
 				rows, waits = append(rows, []string{s.ID, string(s.State), s.When(), s.Terminal, n.Title, s.Reason}), waits || !s.IsOver()
 			}
 			if waits {
-				defer sayIfNoWorker(st)
+				defer sayIfNobodyDelivers(st)
 			}
 			return printTable(rows)
 		})
@@ -95,10 +95,8 @@ func newNoteUnscheduleCommand() *cobra.Command {
 	return cmd
 }
 
-func sayIfNoWorker(st *store.Store) {
-	if folder, err := terminal.FolderOf(st.Dir()); err == nil {
-		if _, err := folder.FindDashboard(false); err != nil {
-			say("nothing is sent while no dashboard runs; start one with `playhead dashboard --detach`")
-		}
+func sayIfNobodyDelivers(st *store.Store) {
+	if !schedule.IsDelivering(st) {
+		say("nothing is sent while no dashboard runs; start one with `playhead dashboard --detach`")
 	}
 }

@@ -43,9 +43,14 @@ func startListener(t *testing.T) listener {
 	return listener{project, t, d, screen, st}
 }
 
-func (l listener) schedule(title string, flags ...string) (s schedule.Schedule) {
+func (l listener) schedule(title string, flags ...string) schedule.Schedule {
 	l.t.Helper()
-	l.MustRun("note", "add", title, "--text", "About "+title)
+	return l.scheduleText(title, "About "+title, flags...)
+}
+
+func (l listener) scheduleText(title, text string, flags ...string) (s schedule.Schedule) {
+	l.t.Helper()
+	l.MustRun("note", "add", title, "--text", text)
 	result := l.MustRun(append([]string{"note", "schedule", title, "--json", "--terminal", l.screen.id}, flags...)...)
 	if err := json.Unmarshal([]byte(result.Stdout), &s); err != nil {
 		l.t.Fatal(err)
@@ -53,7 +58,7 @@ func (l listener) schedule(title string, flags ...string) (s schedule.Schedule) 
 	return s
 }
 
-func (l listener) awaitStore(what string, holds func() bool) {
+func (l listener) await(what string, holds func() bool) {
 	l.t.Helper()
 	for deadline := time.Now().Add(dashboardPatience); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -64,7 +69,7 @@ func (l listener) awaitStore(what string, holds func() bool) {
 
 func (l listener) awaitState(id string, state schedule.State) {
 	l.t.Helper()
-	l.awaitStore(id+" to be "+string(state), func() bool {
+	l.await(id+" to be "+string(state), func() bool {
 		return slices.ContainsFunc(must(schedule.List(l.store))(l.t), func(s schedule.Schedule) bool { return s.ID == id && s.State == state })
 	})
 }
@@ -72,7 +77,7 @@ func (l listener) awaitState(id string, state schedule.State) {
 // question returns the approval that asks about a note, once there is one.
 func (l listener) question(title string) (found approval.Approval) {
 	l.t.Helper()
-	l.awaitStore("a question about "+title, func() bool {
+	l.await("a question about "+title, func() bool {
 		for _, found = range must(approval.Waiting(l.store))(l.t) {
 			if strings.Contains(found.Text, fmt.Sprintf("%q", title)) {
 				return true
@@ -120,7 +125,7 @@ func TestScheduledNoteThatIsStaleHoldsAndAsks(t *testing.T) {
 	l.awaitState(altered.ID, schedule.Waiting)
 	l.question("withdrawn")
 	l.MustRun("note", "unschedule", withdrawn.ID)
-	l.awaitStore("one question to be left", func() bool { return len(must(approval.Waiting(l.store))(t)) == 1 })
+	l.await("one question to be left", func() bool { return len(must(approval.Waiting(l.store))(t)) == 1 })
 
 	// The question outlives its worker, and the note is the first that the agent hears.
 	l.dashboard.stop()
@@ -144,6 +149,7 @@ func TestScheduledNoteIsNeverTypedIntoAShell(t *testing.T) {
 	shell.enter("playhead record -- bash agent.sh")
 	shell.await("listening")
 	l.screen = shell
+	l.await("the terminal to see its agent", func() bool { return len(schedule.Recipients(l.store, l.dashboard.terminals())) == 2 })
 	held := l.schedule("held", "--at", "now", "--grace", "1ns")
 	question := l.question("held")
 	shell.send(websocket.MessageBinary, "\x04")
