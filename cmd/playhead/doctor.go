@@ -22,13 +22,20 @@ and the store that are found. The trial uses dummy files and listeners of its ow
 and neither your settings nor the network.
 
 It exits 1 if there is no sandbox, a guarantee fails, or the store or the
-settings cannot be read.`,
+settings cannot be read.
+
+With --store, it instead checks all that the runs hold against its hashes, says
+what can be saved, and exits 1 if anything is damaged.`,
 		Args: wantArgs(0, 0, ""),
 	}
 	asJSON := jsonFlag(cmd)
+	ofStore := cmd.Flags().Bool("store", false, "check every hash in the store")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
+		if *ofStore {
+			return verifyStore(ctx, *asJSON)
+		}
 		dir, err := os.Getwd()
 		if err != nil {
 			return fmt.Errorf("find the current folder: %w", err)
