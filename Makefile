@@ -2,7 +2,7 @@
 
 export CGO_ENABLED = 0
 
-.PHONY: build generate test test-full lint bench picture tools
+.PHONY: build generate test test-full lint bench dist picture tools
 
 build:
 	go build -o playhead ./cmd/playhead
@@ -25,6 +25,10 @@ lint:
 # BENCHFLAGS=-h lists the options.
 bench:
 	PATH="$(CURDIR)/.tools/conda/bin:$$PATH" go run ./internal/bench $(BENCHFLAGS)
+
+# Archives for Linux and macOS, in dist/.
+dist:
+	go run ./internal/dist
 
 # Records Claude Code against a scripted model, and photographs its page for the README.
 picture:

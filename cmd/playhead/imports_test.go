@@ -25,7 +25,7 @@ var layers = []string{
 	"internal/golden",
 	"csp", "static", "ui", "internal/runpage", "server", "internal/scripted", "internal/demo", "internal/doctor",
 	"cmd/playhead",
-	"internal/testkit", "internal/bench",
+	"internal/testkit", "internal/bench", "internal/dist",
 }
 
 func TestImportsPointOneWay(t *testing.T) {
