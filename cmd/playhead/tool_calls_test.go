@@ -84,6 +84,19 @@ func TestAPersonIsAskedAboutAWritePastTheForksPoint(t *testing.T) {
 	c.see("really sending to manager", "DONE")
 	c.end("")
 
+	p.WriteFile("draws.py", `import signal
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGWINCH])
+print("\033[?1049h\033[8mthe agent's screen", flush=True)
+import agent
+signal.sigwait([signal.SIGWINCH])
+print("drawn again")
+input()
+`)
+	c = openConsole(t, p, 120, 40, append(fork, "--files", "current", "--", "python3", "-B", "draws.py")...)
+	c.see(`\A\s*playhead: the fork wants`, "Run it for real")
+	c.press("n\r", "drawn again")
+	c.end("\r")
+
 	c = openConsole(t, p, 120, 40, append(fork, "--writes", "block")...)
 	c.see("send_email writes, and was blocked", "DONE")
 	c.end("")

@@ -3,6 +3,9 @@ package supervisor
 import (
 	"context"
 	"strings"
+	"time"
+
+	"github.com/playhead/playhead/internal/tty"
 )
 
 // A question has the keyboard and the screen in the agent's place.
@@ -38,8 +41,8 @@ func (p *Process) Ask(ctx context.Context, prompt string) (yes, answered bool) {
 		c.question = nil
 		c.follow()
 	})
+	defer c.makeRoom()()
 	c.screen.prompt(prompt)
-	defer c.screen.echoKeys("\r\n")
 	select {
 	case line := <-q.answer:
 		line = strings.ToLower(strings.TrimSpace(line))
@@ -49,10 +52,46 @@ func (p *Process) Ask(ctx context.Context, prompt string) (yes, answered bool) {
 	}
 }
 
+// makeRoom readies the screen for a question, and returns what gives it back. An
+// agent that draws has text below the cursor, and counts on finding it there.
+func (c *console) makeRoom() (restore func()) {
+	const plain, blank = "\x1b[?2026l\x1b[m", "\x1b[2J\x1b[H"
+	s := c.screen
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	onAlternate := s.settings.leaveAlternate != ""
+	enter, leave := plain, "\r\n"
+	if onAlternate {
+		enter, leave = "\x1b7"+plain+blank, blank+"\x1b8"
+	} else if c.agentWantsKeys() {
+		enter, leave = "\x1b[?1049h"+plain+blank, "\x1b[?1049l"
+	}
+	_ = s.write([]byte(enter))
+	return func() {
+		if s.echoKeys(leave); onAlternate {
+			go c.redraw()
+		}
+	}
+}
+
+// redraw has the agent draw all again, as it does for a terminal of another size.
+func (c *console) redraw() {
+	const noticed = 200 * time.Millisecond
+	for _, fewer := range []uint16{1, 0} {
+		c.locked(func() {
+			if size := c.size; !c.closed && size.Col > 1 {
+				size.Col -= fewer
+				_ = tty.Resize(c.master, size)
+			}
+		})
+		time.Sleep(noticed)
+	}
+}
+
 // take edits the answer, and returns what to echo and what is still the agent's:
 // a terminal's replies to its queries, and Ctrl-C. Only the keyboard calls it.
 func (q *question) take(keys []byte) (echo string, rest []byte) {
-	const interrupt, endOfFile, escape, rubOut = 0x03, 0x04, 0x1b, 0x7f
+	const interrupt, endOfFile, rubOut = 0x03, 0x04, 0x7f
 	for i, key := range keys {
 		switch {
 		case key == escape:
