@@ -72,7 +72,7 @@ func TestNpmInstallsFromAPrivateRegistry(t *testing.T) {
 	p.WriteFile("package.json", "{}")
 	p.WriteFile(p.Home+"/.npmrc", "@acme:registry=https://npm.example.test/private\n//elsewhere.example.test/:_authToken=a-login-of-the-persons\n")
 	p.keep("REGISTRY", token, "--host", "npm.example.test")
-	result := p.MustRun("vault", "run", "REGISTRY", "--", "sh", "-c", `cat "$NPM_CONFIG_USERCONFIG"; npm install --no-audit --no-update-notifier @acme/lib`)
+	result := p.MustRun("vault", "run", "REGISTRY", "--", "sh", "-c", `cat "$NPM_CONFIG_USERCONFIG"; npm install --fetch-retries=0 --no-audit --no-update-notifier @acme/lib`)
 	wantText(t, p.ReadFile("node_modules/@acme/lib/package.json"), "1.0.0")
 	p.wantNowhere(token, result.String())
 	p.wantNowhere("a-login-of-the-persons", result.String())

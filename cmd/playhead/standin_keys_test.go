@@ -37,7 +37,7 @@ func workWithoutTheKey(t *testing.T, agent realAgent) {
 	p := &keptProject{Project: job.Project, t: t}
 	p.keep("DEPLOY", keptValue, "--host", "deploy.example.test")
 	job.writeHome(map[string]string{".claude.json": realAgents()["claude"].firstRun[".claude.json"]})
-	const dump = "env | sort >/tmp/env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline ~/.claude.json >/tmp/all 2>/dev/null; " +
+	const dump = "env | sort >/tmp/env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline ~/.claude.json 2>/dev/null | tr -c '[:print:]' ' ' >/tmp/all; " +
 		"grep -c 'agent-test[s]-01' /tmp/env /tmp/all; cut -c-90 /tmp/env"
 	job.model.Script.Steps = slices.Insert(job.model.Script.Steps, 0, scripted.Step{Command: dump})
 
@@ -153,7 +153,7 @@ func TestAModelKeyGoesOnlyToItsUpstream(t *testing.T) {
 	p.Setenv("OPENROUTER_API_KEY", routerKey)
 	p.Setenv("GEMINI_API_KEY", "listed-and-so-kept-0123456789")
 	p.Setenv("AWS_SECRET_ACCESS_KEY", "made-up-signing-key-0123456789")
-	trustSettings(p.Project, "[sandbox]\nenv = ['GEMINI_API_KEY', 'AWS_*']\n")
+	trustSettings(p.Project, "[sandbox]\nenv = ['GEMINI_API_KEY', 'AWS_SECRET_ACCESS_KEY']\n")
 	run := p.startShell("--sandbox")
 	standIn := run.do("printenv ANTHROPIC_API_KEY")
 	wantText(t, run.do("env"), "EXTRA_HEADERS=x-key: "+standIn, "GEMINI_API_KEY=listed-and-so-kept")

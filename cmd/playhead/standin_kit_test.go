@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/playhead/playhead/internal/testkit"
+	"github.com/playhead/playhead/store"
 )
 
 // keptValue has characters that each place in a request escapes its own way.
@@ -83,6 +84,13 @@ func (p *keptProject) wantNowhere(value string, texts ...string) {
 			p.t.Errorf("text %d of %d has %q", i+1, len(texts)+2, value)
 		}
 	}
+}
+
+// timeline returns the events of the newest run.
+func (p *keptProject) timeline() string {
+	st := must(store.Open(p.Dir + "/.playhead"))(p.t)
+	defer st.Close()
+	return fmt.Sprint(must(st.Events(listedRuns(p.t, p.Project)[0].ID))(p.t))
 }
 
 // awaitQuestion returns the one that waits.

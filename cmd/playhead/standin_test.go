@@ -35,29 +35,29 @@ func TestAStandInIsSwappedOnlyWhereItsBindingSays(t *testing.T) {
 	run := p.startShell("--sandbox")
 	wantEqual(t, "what it is told", run.do(`echo "$PLAYHEAD_STAND_INS [$UNGRANTED]"`), "IN_BODY=forms.example.test:8443 TOKEN=api.example.test []")
 	for script, want := range map[string]string{
-		`-H "X-Key: $TOKEN" https://api.example.test/`:                     "header",
-		`-u "a:$TOKEN" https://api.example.test/`:                          "basic",
-		`-u "ab:$TOKEN" https://API.example.test:443/`:                     "basic",
-		`"https://api.example.test/?k=$TOKEN"`:                             "query",
-		`-d "{\"key\":\"$TOKEN\"}" https://api.example.test/`:              "",
-		`-d "{\"key\":\"$IN_BODY\"}" https://forms.example.test:8443/`:     "body",
-		`-H "X-Key: $IN_BODY" https://forms.example.test:8443/`:            "",
+		`-H "X-Key: $TOKEN" https://api.example.test/`:                          "header",
+		`-u "a:$TOKEN" https://api.example.test/`:                               "basic",
+		`-u "ab:$TOKEN" https://API.example.test:443/`:                          "basic",
+		`"https://api.example.test/?k=$TOKEN"`:                                  "query",
+		`-d "{\"key\":\"$TOKEN\"}" https://api.example.test/`:                   "",
+		`-d "{\"key\":\"$IN_BODY\"}" https://forms.example.test:8443/`:          "body",
+		`-H "X-Key: $IN_BODY" https://forms.example.test:8443/`:                 "",
 		`-A git/2 -d "{\"key\":\"$IN_BODY\"}" https://forms.example.test:8443/`: "body",
-		`-H "X-Key: $TOKEN" https://unread.example.test/`:                  "", // a tunnel, where it is worthless
-		`-H "X-Key: $TOKEN" https://api.example.test:8443/`:                "",
+		`-H "X-Key: $TOKEN" https://unread.example.test/`:                       "", // a tunnel, where it is worthless
+		`-H "X-Key: $TOKEN" https://api.example.test:8443/`:                     "",
 	} {
 		wantEqual(t, script, run.do("curl -sS "+script), want)
 	}
 
 	p.takeArrived()
 	for script, why := range map[string]string{
-		`-H "X-Key: $TOKEN" https://forms.example.test:8443/`:   "not bound to forms.example.test:8443",
-		`-u "$TOKEN:" https://api.openai.com/v1/models`:         "not bound to api.openai.com",
-		`-d "x=$TOKEN" https://forms.example.test:8443/`:        "not bound",
-		`"https://forms.example.test:8443/$TOKEN"`:              "not bound",
-		`-H "X-Key: $TOKEN" http://api.example.test/`:           "only over TLS",
-		`-p -H "X-Key: $TOKEN" http://api.example.test:443/`:    "only over TLS",
-		`-d "$TOKEN" http://plain.example.test/`:                "only over TLS",
+		`-H "X-Key: $TOKEN" https://forms.example.test:8443/`: "not bound to forms.example.test:8443",
+		`-u "$TOKEN:" https://api.openai.com/v1/models`:       "not bound to api.openai.com",
+		`-d "x=$TOKEN" https://forms.example.test:8443/`:      "not bound",
+		`"https://forms.example.test:8443/$TOKEN"`:            "not bound",
+		`-H "X-Key: $TOKEN" http://api.example.test/`:         "only over TLS",
+		`-p -H "X-Key: $TOKEN" http://api.example.test:443/`:  "only over TLS",
+		`-d "$TOKEN" http://plain.example.test/`:              "only over TLS",
 	} {
 		wantText(t, run.do("curl -sS "+script), "TOKEN was refused", why, "not sent")
 	}
@@ -186,12 +186,12 @@ func TestADestructiveCallWaitsForAPerson(t *testing.T) {
 	p.MustRun("approve", id)
 	wantText(t, run.await(), "not granted")
 	wantText(t, run.end(), "playhead approve "+id)
-	wantText(t, p.MustRun("show", "last").Stdout, "delete the repository acme/app", "approved", "denied")
+	wantText(t, p.timeline(), "delete the repository acme/app", "approved", "denied")
 
 	p.MustRun("vault", "grant", "TOKEN")
 	p.WriteFile(p.Home+"/.config/playhead/config.toml", "approval_timeout = '50ms'\n")
 	wantText(t, p.MustRun("vault", "run", "TOKEN", "--", "sh", "-c", deleteRepository).Stdout, "nobody answered")
-	wantText(t, p.MustRun("show", "last").Stdout, "lapsed")
+	wantText(t, p.timeline(), "lapsed")
 	wantEqual(t, "what arrived of the calls that were not approved", p.takeArrived(), "")
 }
 
@@ -224,7 +224,7 @@ func TestAReplayNeedsNoVault(t *testing.T) {
 	if err := recording.Wait(); err != nil {
 		t.Fatal(err, &shown)
 	}
-	wantText(t, shown.String(), "welcomewelcome")
+	wantEqual(t, "calls that were let in", strings.Count(shown.String(), "welcome"), 2)
 
 	p.MustRun("pack", "job", "-o", p.Temp+"/job.zip")
 	p.internet.Close()

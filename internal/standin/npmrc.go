@@ -2,7 +2,10 @@ package standin
 
 import (
 	"cmp"
+	"errors"
+	"maps"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,9 +22,40 @@ func ReadNpmrc(env environ.Env) string {
 	return smallfile.Read(cmp.Or(env.First("npm_config_userconfig", npmrcVariable), filepath.Join(env["HOME"], ".npmrc")))
 }
 
-// npmrc returns npm's settings with the outfit's tokens, or "" if it has none
-// for npm. Of two lines with one key, the later counts.
-func (o Outfit) npmrc(w Wardrobe) string {
+// tellNpm writes settings with the outfit's tokens, if it has any for npm. Of
+// two lines with one key, the later counts.
+func (o Outfit) tellNpm(w Wardrobe) error {
+	lines := o.npmLines(w)
+	if len(lines) == 0 {
+		return nil
+	}
+	if !w.Sandboxed || w.Inside {
+		lines = slices.Insert(lines, 0, w.Npmrc)
+	}
+	// A cafile in any of npm's settings would shut out the run's authority.
+	var roots []byte
+	for _, path := range []string{w.Env["SSL_CERT_FILE"], w.Env["NODE_EXTRA_CA_CERTS"], npmSettings(w.Npmrc)["cafile"]} {
+		more, _ := os.ReadFile(path) // a missing file gave npm no roots either
+		roots = append(append(roots, more...), '\n')
+	}
+	rootsFile, npmrc := filepath.Join(w.Folder, "npm-roots.pem"), filepath.Join(w.Folder, ".npmrc")
+	delete(w.Env, "npm_config_userconfig")
+	w.Env[npmrcVariable] = npmrc
+	return errors.Join(
+		os.WriteFile(rootsFile, roots, 0o600),
+		os.WriteFile(npmrc, []byte(strings.Join(lines, "\n")+"\ncafile="+rootsFile+"\n"), 0o600))
+}
+
+func npmSettings(npmrc string) map[string]string {
+	settings := map[string]string{}
+	for line := range strings.Lines(npmrc) {
+		key, value, _ := strings.Cut(line, "=")
+		settings[strings.TrimSpace(key)] = strings.Trim(value, " \t\r\n\"'")
+	}
+	return settings
+}
+
+func (o Outfit) npmLines(w Wardrobe) []string {
 	var guessed, named []string
 	for _, item := range o {
 		for _, b := range item.Bindings {
@@ -38,22 +72,14 @@ func (o Outfit) npmrc(w Wardrobe) string {
 			}
 		}
 	}
-	lines := slices.Concat(guessed, named)
-	if len(lines) == 0 {
-		return ""
-	}
-	if !w.Sandboxed || w.Inside {
-		lines = slices.Insert(lines, 0, w.Npmrc)
-	}
-	return strings.Join(lines, "\n") + "\n"
+	return slices.Concat(guessed, named)
 }
 
 // registryLines returns the settings that name a registry at a binding's host, with no login in its URL.
 func registryLines(npmrc string, b vault.Binding) (lines []string) {
-	for line := range strings.Lines(npmrc) {
-		key, value, _ := strings.Cut(line, "=")
-		key = strings.TrimSpace(key)
-		registry, err := url.Parse(strings.Trim(value, " \t\r\n\"'"))
+	settings := npmSettings(npmrc)
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		registry, err := url.Parse(settings[key])
 		isChoice := key == "registry" || strings.HasPrefix(key, "@") && strings.HasSuffix(key, ":registry")
 		if isChoice && err == nil && registry.Scheme == "https" && b.Covers(registry.Hostname(), cmp.Or(registry.Port(), "443")) {
 			lines = append(lines, key+"=https://"+registry.Host+strings.TrimSuffix(registry.EscapedPath(), "/")+"/")

@@ -2,8 +2,6 @@ package standin
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -92,13 +90,7 @@ func (o Outfit) PutOn(w Wardrobe) error {
 			item.tellGit(w.Env)
 		}
 	}
-	npmrc := o.npmrc(w)
-	if npmrc == "" {
-		return nil
-	}
-	delete(w.Env, "npm_config_userconfig")
-	w.Env[npmrcVariable] = filepath.Join(w.Folder, ".npmrc")
-	return os.WriteFile(w.Env[npmrcVariable], []byte(npmrc), 0o600)
+	return o.tellNpm(w)
 }
 
 // tellGit answers when a bound host asks for a login. GitHub, GitLab and Gitea take a token under any name.
