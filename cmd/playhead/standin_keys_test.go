@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,13 +38,11 @@ func workWithoutTheKey(t *testing.T, agent realAgent) {
 	p := &keptProject{Project: job.Project, t: t}
 	p.keep("DEPLOY", keptValue, "--host", "deploy.example.test")
 	job.writeHome(map[string]string{".claude.json": realAgents()["claude"].firstRun[".claude.json"]})
-	const dump = "env | sort >/tmp/env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline ~/.claude.json 2>/dev/null | tr -c '[:print:]' ' ' >/tmp/all; " +
-		"grep -c 'agent-test[s]-01' /tmp/env /tmp/all; cut -c-90 /tmp/env"
-	job.model.Script.Steps = slices.Insert(job.model.Script.Steps, 0, scripted.Step{Command: dump})
-
-	// The agent waits at its last call but one, while its processes are searched from outside.
+	job.model.Script.Steps = slices.Insert(job.model.Script.Steps, 0,
+		scripted.Step{Command: "env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline ~/.claude.json >~/seen 2>/dev/null; true"},
+		// It waits here while its processes are searched from outside.
+		scripted.Step{Command: "touch ~/waiting; until [ -e ~/searched ] || [ $PLAYHEAD_KIND = replay ]; do sleep 0.05; done"})
 	ended := make(chan struct{})
-	job.model.Script.Steps[3].Command = "touch here; until [ ! -e here ]; do sleep 0.05; done; cat hello.txt"
 	var output bytes.Buffer
 	cmd := job.Command(slices.Concat([]string{"record", "--sandbox", "--name", "job", "--", agent.program}, agent.headless)...)
 	cmd.Stdout, cmd.Stderr = &output, &output
@@ -51,7 +50,8 @@ func workWithoutTheKey(t *testing.T, agent realAgent) {
 		t.Fatal(err)
 	}
 	go func() { _ = cmd.Wait(); close(ended) }()
-	for _, err := os.Stat(job.Dir + "/here"); err != nil; _, err = os.Stat(job.Dir + "/here") {
+	var home string // the sandbox's own
+	for ; home == ""; home = homeWith("waiting", job.Home, descendantsOf(cmd.Process.Pid)) {
 		select {
 		case <-ended:
 			t.Fatalf("the agent ended early: %s", &output)
@@ -70,7 +70,8 @@ func workWithoutTheKey(t *testing.T, agent realAgent) {
 	if !memoryHolds(t, cmd.Process.Pid, greetingKey) {
 		t.Error("the search does not find the key even in playhead itself")
 	}
-	_ = os.Remove(job.Dir + "/here")
+	seen := job.ReadFile(home + "/seen")
+	job.WriteFile(home+"/searched", "")
 	<-ended
 
 	job.checkFiles(t)
@@ -81,8 +82,31 @@ func workWithoutTheKey(t *testing.T, agent realAgent) {
 		}
 		sent += string(request.Body)
 	}
-	wantText(t, sent, "/tmp/env:0", "/tmp/all:0", "DEPLOY=playheadStandIn", "$DEPLOY, for deploy.example.test")
-	p.wantNowhere(greetingKey, output.String(), sent)
+	for _, want := range []string{agent.keyVar + "=sk-playheadStandIn", "DEPLOY=playheadStandIn", "$DEPLOY, for deploy.example.test"} {
+		wantEqual(t, "the model was sent "+want, strings.Contains(sent, want), true)
+	}
+	wantText(t, seen, agent.keyVar+"=sk-playheadStandIn")
+	if agent.program == "claude" { // or it would ask about the key
+		standIn := regexp.MustCompile(`sk-playheadStandIn\w+`).FindString(seen)
+		wantText(t, seen, `"`+standIn[max(0, len(standIn)-20):]+`"`)
+	}
+	p.wantNowhere(greetingKey[len(greetingKey)-20:], output.String(), sent, seen)
+
+	job.stopProvider()
+	p.MustRun("vault", "rm", "DEPLOY")
+	job.Unsetenv(agent.keyVar)
+	job.MustRun("replay", "job") // it drifts, as the whole environment has ids in it
+}
+
+// homeWith returns the way to the home of a process that has a file there, or "".
+func homeWith(file, home string, pids []int) string {
+	for _, pid := range pids {
+		dir := fmt.Sprintf("/proc/%d/root%s", pid, home)
+		if _, err := os.Stat(dir + "/" + file); err == nil {
+			return dir
+		}
+	}
+	return ""
 }
 
 func descendantsOf(pid int) (all []int) {

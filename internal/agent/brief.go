@@ -46,11 +46,18 @@ func briefCodex(l *Launch, text string) error {
 	return nil
 }
 
+// briefGemini uses the context file of playhead's extension.
+func briefGemini(l *Launch, text string) error {
+	if err := extendGemini(l, []any{}, map[string]any{}, true); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(l.Scratch, "gemini", "playhead", "GEMINI.md"), []byte(text), 0o600)
+}
+
 // briefOpencode adds to a list that opencode joins with those of its other configs.
 func briefOpencode(l *Launch, text string) error {
-	const inline = "OPENCODE_CONFIG_CONTENT"
 	path := filepath.Join(l.Scratch, "instructions.md")
-	l.Env[inline] = editJSON(l.Env[inline], func(config map[string]any) {
+	l.Env[opencodeInline] = editJSON(l.Env[opencodeInline], func(config map[string]any) {
 		files, _ := config["instructions"].([]any)
 		config["instructions"] = append(files, path)
 	})

@@ -34,6 +34,7 @@ func gemini() Agent {
 		files:         geminiFiles,
 		keys:          func(*Launch) []string { return keysOf("google", "vertex") },
 		login:         geminiLogin,
+		brief:         briefGemini,
 		firstSettings: geminiFirstSettings,
 		role:          geminiRole,
 		sessions:      geminiSessions(),

@@ -37,11 +37,16 @@ func geminiServers(l *Launch, plan *serverPlan) error {
 	if len(wraps) == 0 && len(added) == 0 {
 		return nil
 	}
+	return extendGemini(l, wraps, added, len(added) > 0)
+}
+
+// extendGemini preloads the module. It may be called again, with more.
+func extendGemini(l *Launch, wraps any, servers map[string]any, withExtension bool) error {
 	module := filepath.Join(l.Scratch, "gemini", "servers.cjs")
 	l.Env.PreloadInNode(module)
 	_, err := l.writeJSON("gemini/wraps.json", wraps)
-	if err == nil && len(added) > 0 {
-		_, err = l.writeJSON("gemini/playhead/gemini-extension.json", map[string]any{"name": "playhead", "version": "1", "mcpServers": added})
+	if err == nil && withExtension {
+		_, err = l.writeJSON("gemini/playhead/gemini-extension.json", map[string]any{"name": "playhead", "version": "1", "mcpServers": servers})
 	}
 	return errors.Join(err, os.WriteFile(module, geminiModule, 0o600))
 }
