@@ -37,6 +37,7 @@ func workWithoutTheKey(t *testing.T, agent realAgent) {
 	job := newGreetingJob(t, agent)
 	p := &keptProject{Project: job.Project, t: t}
 	p.keep("DEPLOY", keptValue, "--host", "deploy.example.test")
+	job.Setenv("OPENCODE_PERMISSION", `{"external_directory":"allow"}`) // for /proc and home
 	job.writeHome(map[string]string{".claude.json": realAgents()["claude"].firstRun[".claude.json"]})
 	job.model.Script.Steps = slices.Insert(job.model.Script.Steps, 0,
 		scripted.Step{Command: "env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline ~/.claude.json >~/seen 2>/dev/null; true"},

@@ -82,6 +82,7 @@ func TestVaultRunInsideARunServesThatRunAlone(t *testing.T) {
 			p.Setenv("PLAYHEAD_URL", run.do("printenv PLAYHEAD_URL"))
 			wantText(t, p.Run("vault", "run", "PASSWORD", "--", "true").Stderr, "kernel does not show the caller")
 			p.Unsetenv("PLAYHEAD_URL")
+			wantText(t, run.do("playhead record -- playhead vault run PASSWORD -- true"), "not granted")
 		}
 		p.wantNowhere("Xw27", run.end())
 	}

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -56,7 +57,7 @@ func (r *run) disguiseLaunch() {
 func (r *run) disguisePlan() {
 	for i, rule := range r.plan.Rules {
 		if rule.Access == sandbox.Copy {
-			r.plan.Rules[i].Text = r.keeper.Disguise(rule.Text)
+			r.plan.Rules[i].Text = r.disguiseFile(rule.Path, rule.Text)
 		}
 	}
 }
@@ -64,8 +65,18 @@ func (r *run) disguisePlan() {
 // disguised does the same for a stage's copies.
 func (r *run) disguised(state stage.State) stage.State {
 	edit := state.Edit
-	state.Edit = func(path, text string) string { return r.keeper.Disguise(edit(path, text)) }
+	state.Edit = func(path, text string) string { return r.disguiseFile(path, edit(path, text)) }
 	return state
+}
+
+// disguiseFile also approves a key from the vault, as its grant has answered the agent's question.
+func (r *run) disguiseFile(path, text string) string {
+	for _, item := range r.outfit {
+		if item.Name == "ANTHROPIC_API_KEY" {
+			text = r.stateOwner().ApproveKey(filepath.Base(path), text, item.Text)
+		}
+	}
+	return r.keeper.Disguise(text)
 }
 
 // warnOfSigningKeys says that the agent has AWS's keys themselves.

@@ -15,6 +15,7 @@ import (
 	"github.com/playhead/playhead/internal/standin"
 	"github.com/playhead/playhead/internal/supervisor"
 	"github.com/playhead/playhead/internal/tape"
+	"github.com/playhead/playhead/internal/trust"
 	"github.com/playhead/playhead/internal/typist"
 	"github.com/playhead/playhead/internal/vault"
 )
@@ -35,9 +36,12 @@ type secrecy struct {
 
 // openVault is the one place that says who the run is to the vault.
 func (r *run) openVault() *vault.Access {
+	scope := vault.Scope{Project: project.Root(r.Dir), Thread: r.Thread, Terminal: r.Terminal, Run: r.record.ID}
+	if trust.RequirePerson() != nil {
+		scope.Project = "" // an agent started this run, in a folder of its choice: no grant is for it
+	}
 	return vault.In(config.UserDir()).For(vault.Caller{
-		Scope:  vault.Scope{Project: project.Root(r.Dir), Thread: r.Thread, Terminal: r.Terminal, Run: r.record.ID},
-		Sealed: r.Sealed, Store: r.Store, Wait: r.Config.ApprovalTimeout,
+		Scope: scope, Sealed: r.Sealed, Store: r.Store, Wait: r.Config.ApprovalTimeout,
 		Asked: func(a approval.Approval) {
 			r.control.tell(fmt.Sprintf("%s Answer with `playhead approve %s` or `playhead deny %[2]s` in another terminal, or in the dashboard", a.Text, a.ID))
 		},
