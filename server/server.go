@@ -21,12 +21,11 @@ import (
 	"time"
 
 	"github.com/playhead/playhead/internal/project"
-	"github.com/playhead/playhead/internal/schedule"
 	"github.com/playhead/playhead/internal/search"
-	"github.com/playhead/playhead/internal/telemetry"
 	"github.com/playhead/playhead/internal/terminal"
 	"github.com/playhead/playhead/internal/termtext"
 	"github.com/playhead/playhead/internal/trust"
+	"github.com/playhead/playhead/internal/worker"
 	"github.com/playhead/playhead/store"
 )
 
@@ -89,17 +88,12 @@ func (s *Server) Serve(ctx context.Context) error {
 	}
 	defer web.Close()
 	defer search.Follow(s.store)()
-	defer telemetry.Follow(s.store, project.Root(s.dir), func(err error) {
-		fmt.Fprintln(os.Stderr, "playhead: warning: telemetry:", termtext.Escape(err.Error()))
-	})()
+	defer worker.Start(worker.Site{Store: s.store, Root: project.Root(s.dir), Warn: func(err error) {
+		fmt.Fprintln(os.Stderr, "playhead: warning:", termtext.Escape(err.Error()))
+	}})()
 	changed := s.store.Watch(ctx)
-	failed := make(chan error, 2)
+	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(s.listener) }()
-	go func() {
-		if err := schedule.Deliver(ctx, s.store); err != nil {
-			failed <- err
-		}
-	}()
 
 	for {
 		select {

@@ -22,6 +22,7 @@ var layers = []string{
 	"internal/standin", "internal/typist", "internal/trust", "internal/vet", "internal/outbox", "internal/search", "internal/telemetry", "internal/stage", "internal/askvault", "internal/runner",
 	"internal/pack", "internal/importer",
 	"internal/export", "internal/restore", "internal/rewind", "internal/action", "internal/terminal", "internal/schedule", "internal/gitpanel", "internal/tui",
+	"internal/worktree", "internal/task", "internal/worker",
 	"internal/golden",
 	"csp", "static", "ui", "internal/runpage", "server", "internal/scripted", "internal/demo", "internal/doctor",
 	"cmd/playhead",

@@ -9,6 +9,7 @@ import (
 	"github.com/playhead/playhead/internal/note"
 	"github.com/playhead/playhead/internal/schedule"
 	"github.com/playhead/playhead/internal/terminal"
+	"github.com/playhead/playhead/internal/worker"
 	"github.com/playhead/playhead/store"
 )
 
@@ -96,7 +97,7 @@ func newNoteUnscheduleCommand() *cobra.Command {
 }
 
 func sayIfNobodyDelivers(st *store.Store) {
-	if !schedule.IsDelivering(st) {
+	if !worker.IsRunning(st) {
 		say("nothing is sent while no dashboard runs; start one with `playhead dashboard --detach`")
 	}
 }

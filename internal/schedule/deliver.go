@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/playhead/playhead/internal/approval"
-	"github.com/playhead/playhead/internal/filelock"
 	"github.com/playhead/playhead/internal/note"
 	"github.com/playhead/playhead/internal/terminal"
 	"github.com/playhead/playhead/internal/trace"
@@ -18,18 +16,8 @@ import (
 	"github.com/playhead/playhead/store"
 )
 
-func lockPath(st *store.Store) string { return filepath.Join(st.Dir(), "schedules.lock") }
-
-// IsDelivering reports whether some process keeps a store's schedules.
-func IsDelivering(st *store.Store) bool { return filelock.Held(lockPath(st)) }
-
 // Deliver keeps a store's schedules until ctx ends. Only its one worker may call it.
 func Deliver(ctx context.Context, st *store.Store) error {
-	lock, err := filelock.Acquire(lockPath(st))
-	if err != nil {
-		return err
-	}
-	defer lock.Close()
 	terminals, err := terminal.FolderOf(st.Dir())
 	if err != nil {
 		return err

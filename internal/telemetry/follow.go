@@ -3,7 +3,6 @@ package telemetry
 import (
 	"context"
 	"os"
-	"sync"
 
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/environ"
@@ -20,25 +19,17 @@ func At(root string) (*Team, error) {
 	return Load(settings, environ.Parse(os.Environ())), nil
 }
 
-// Follow sends what couriers could not, as it falls due, until stop is called.
+// Follow sends what couriers could not, as it falls due, until ctx ends.
 // While the settings cannot be read nothing goes, since they hold the rules for masking.
-func Follow(st *store.Store, root string, warn func(error)) (stop func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	var serving sync.WaitGroup
-	serving.Go(func() {
-		outbox.Serve(ctx, st, func() (outbox.Senders, error) {
-			if queues, err := outbox.Queues(st); len(queues) == 0 && !st.HasTables(tablesName) {
-				return nil, err // nothing has ever been set up
-			}
-			team, err := At(root)
-			if err != nil {
-				return nil, err
-			}
-			return team.Prepare(st)
-		}, warn)
-	})
-	return func() {
-		cancel()
-		serving.Wait()
-	}
+func Follow(ctx context.Context, st *store.Store, root string, warn func(error)) {
+	outbox.Serve(ctx, st, func() (outbox.Senders, error) {
+		if queues, err := outbox.Queues(st); len(queues) == 0 && !st.HasTables(tablesName) {
+			return nil, err // nothing has ever been set up
+		}
+		team, err := At(root)
+		if err != nil {
+			return nil, err
+		}
+		return team.Prepare(st)
+	}, warn)
 }

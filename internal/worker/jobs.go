@@ -1,0 +1,22 @@
+package worker
+
+import (
+	"context"
+
+	"github.com/playhead/playhead/internal/schedule"
+	"github.com/playhead/playhead/internal/telemetry"
+)
+
+// A job runs until its context ends. One that returns before that is begun again.
+type job struct {
+	name string // leads its warnings
+	run  func(context.Context, Site) error
+}
+
+func jobs() []job {
+	return []job{
+		// One line for each job.
+		{"scheduled notes", func(ctx context.Context, s Site) error { return schedule.Deliver(ctx, s.Store) }},
+		{"telemetry", func(ctx context.Context, s Site) error { telemetry.Follow(ctx, s.Store, s.Root, s.Warn); return nil }},
+	}
+}
