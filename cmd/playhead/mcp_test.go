@@ -173,6 +173,31 @@ func TestMCPForkStartsTheServerAtItsPoint(t *testing.T) {
 	agent.wantEnd(0)
 }
 
+func TestMCPReplayOutlivesAServerThatTheClientKilledOnLeaving(t *testing.T) {
+	t.Parallel()
+	p := testkit.NewProject(t)
+	const client = `{ echo '{"id":1,"method":"tools/list"}'; read line <turn; [ "$PLAYHEAD_KIND" = record ] || echo '{"id":2,"method":"tools/list"}'; } |
+		{ "$0" mcp -- sh -c 'read l; echo "{\"id\":1,\"result\":7}"; kill $$'; [ "$PLAYHEAD_KIND" != record ] || echo >turn; } |
+		{ head -1; [ "$PLAYHEAD_KIND" = record ] || echo >turn; cat; }`
+	p.MustRun("record", "--", "sh", "-c", "mkfifo turn; "+client+"; rm turn", testkit.Binary(t))
+	wantText(t, p.MustRun("replay", "last").Stdout, `{"id":2,"jsonrpc":"2.0","result":7}`)
+	wantEqual(t, "the number of recorded calls", len(shownRun(t, p, firstRun(t, p).ID).Calls), 1)
+}
+
+func TestMCPReplayGoesOnWhenAMissingServerIsNeeded(t *testing.T) {
+	t.Parallel()
+	p := recordMCP(t, mcpHandshake("2025-11-25")+mcpCall(2, "look", `{}`, "seen"))
+	for reason, command := range map[string][]string{"not found": {"no-such-server"}, "exited with 3": {"sh", "-c", "exit 3"}, "not configured here": nil} {
+		agent := replayPuppet(t, p)
+		cmd := p.Command(append([]string{"mcp", "--name", "shop", "--"}, command...)...)
+		cmd.Stdin = strings.NewReader(`{"id":1,"method":"initialize"}
+			{"id":2,"method":"resources/read"}
+			{"id":3,"method":"tools/call","params":{"name":"look","arguments":{}}}`)
+		wantText(t, string(must(cmd.Output())(t)), "the server shop cannot be had", reason, `"text":"seen"`)
+		agent.wantEnd(1, "diverged")
+	}
+}
+
 func TestMCPEndsAsItsServerDoes(t *testing.T) {
 	t.Parallel()
 	p := testkit.NewProject(t)

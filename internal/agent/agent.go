@@ -4,7 +4,7 @@
 // [ByCommand] recognises one, and [Agent.Wire] prepares its launch without
 // editing any of its files. Any other program gets the zero Agent, which sets
 // the base URL variables and takes every call for a main call. A new agent is
-// one file, another for its sessions, and one line in [known].
+// one file, others for its sessions and MCP servers, and one line in [known].
 package agent
 
 import (

@@ -98,7 +98,7 @@ func (f *flattener) array(v gjson.Result, path, shape string, depth int) {
 		f.value(element, join(path, strconv.Itoa(index)), inner, depth)
 		index++
 	}
-	if len(f.rules.Listings) > 0 && strings.HasSuffix(shape, ".enum") {
+	if len(f.rules.Listings) > 0 && (strings.HasSuffix(shape, ".enum") || shape == "functionDeclarations") {
 		for _, element := range slices.SortedFunc(slices.Values(v.Array()), byRaw) {
 			next(element)
 		}

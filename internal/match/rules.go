@@ -19,6 +19,7 @@ type Rules struct {
 	Injected []*regexp.Regexp
 	// Listings are lists in text whose order is chance. Where there are any, the
 	// order of a schema's enum, which lists the same things, does not count either.
+	// Nor does that of Gemini's tools, which a timer sorts anew when an MCP server has changed them.
 	Listings []Listing
 	// Fields and TurnFields are the dotted paths, in a request and in a turn,
 	// that hold ids and the like.

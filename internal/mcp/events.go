@@ -109,7 +109,7 @@ func eachMessage(response *http.Response, more func(message) bool) error {
 
 // stream returns a response whose body a goroutine writes. Closing the body waits
 // for that, so that nothing of a request outlasts the sidecar.
-func stream(ctx context.Context, contentType string, write func(gone <-chan struct{}, w io.WriteCloser)) *http.Response {
+func stream(ctx context.Context, contentType string, write func(gone <-chan struct{}, w *io.PipeWriter)) *http.Response {
 	ctx, cancel := context.WithCancel(ctx)
 	reader, writer := io.Pipe()
 	body := &streamBody{PipeReader: reader, cancel: cancel}

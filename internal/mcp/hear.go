@@ -86,15 +86,22 @@ func (c *connection) noteResponse(m message) (live bool) {
 	return true
 }
 
-// hearExit stores the death of a server that nobody had asked to stop.
+// hearExit stores the death of a server that nobody had asked to stop, if that
+// came as it started or during a call. At any other time it is most often the
+// client that has killed it on leaving, and a replay could not tell when.
 func (c *connection) hearExit(code int) {
 	exit := encode(map[string]any{"method": methodExit, "code": code})
+	c.mu.Lock()
+	isStarting := c.place.After == ""
+	c.mu.Unlock()
 	calls := c.running()
-	if len(calls) == 0 {
+	if len(calls) == 0 && isStarting {
 		c.storeUnasked(newMessage(exit))
 	}
 	for _, k := range calls {
-		c.end(k, toolcall.Outcome{Unfinished: true, Messages: []json.RawMessage{exit}})
+		if isStarting || !isSide(k.method) {
+			c.end(k, toolcall.Outcome{Unfinished: true, Messages: []json.RawMessage{exit}})
+		}
 	}
 }
 

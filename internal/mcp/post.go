@@ -6,30 +6,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"sync"
-
-	"github.com/tidwall/gjson"
+	"sync/atomic"
 
 	"github.com/playhead/playhead/internal/sidecar"
 	"github.com/playhead/playhead/internal/toolcall"
 )
-
-// methodHTTP is that of no real message. It is stored among them, for an answer that was no stream of events.
-const methodHTTP = "playhead/http"
-
-// An envelope is how such an answer came.
-type envelope struct {
-	Method string            `json:"method"`
-	Status int               `json:"status"`
-	Header map[string]string `json:"header,omitempty"`
-	Body   string            `json:"body,omitempty"` // unless the call's outcome says it all
-}
-
-// keptHeaders are those that a client acts on.
-func keptHeaders() []string {
-	return []string{"Content-Type", "Www-Authenticate", "Location", "Retry-After"}
-}
 
 // A post is a client's message, or its batch, on the way to a server.
 type post struct {
@@ -39,7 +21,7 @@ type post struct {
 	isBatch  bool
 
 	open       []*call
-	out        func(message []byte) // set before any call is replayed
+	events     atomic.Pointer[io.PipeWriter] // set if the answer is a stream of playhead's making
 	responses  gathering
 	forwarding sync.Mutex // a request can be sent on by one goroutine at a time
 }
@@ -48,7 +30,7 @@ func (p *post) answer() *http.Response {
 	forServer := 0
 	for _, m := range p.messages {
 		if m.isRequest() {
-			p.open = append(p.open, p.connection.open(p.request.Context, m, func(raw []byte) { p.out(raw) }, p.responses.place()))
+			p.open = append(p.open, p.connection.open(p.request.Context, m, p.send, p.responses.place()))
 		} else if p.hearClient(m) {
 			forServer++
 		}
@@ -64,6 +46,15 @@ func (p *post) answer() *http.Response {
 	}
 	p.awaitAll(p.open, replies)
 	return p.answerApart(replies)
+}
+
+// send puts a message on the answer's own stream, or else on the session's.
+func (p *post) send(message []byte) {
+	if events := p.events.Load(); events != nil {
+		writeEvent(events, message)
+	} else {
+		p.enqueue(message)
+	}
 }
 
 // run sends calls to the server, and stores their outcomes as the answer passes.
@@ -87,50 +78,24 @@ func (p *post) run(calls []*call, body []byte) *http.Response {
 		whole, _ = io.ReadAll(response.Body) // from memory
 	}
 	response.Body = io.NopCloser(bytes.NewReader(whole))
-	messages, _ := parse(whole)
 	for _, k := range calls {
-		p.end(k, p.outcomeIn(k, response, whole, messages))
+		if p.request.Context.Err() != nil {
+			p.abandon(k)
+		} else {
+			p.end(k, outcomeIn(response, whole, k.message))
+		}
 	}
 	return response
 }
 
-func (p *post) outcomeIn(k *call, response *http.Response, whole []byte, messages []message) toolcall.Outcome {
-	if p.request.Context.Err() != nil {
-		return toolcall.Outcome{Unfinished: true}
-	}
-	came := envelope{Method: methodHTTP, Status: response.StatusCode, Header: map[string]string{}, Body: string(whole)}
-	for _, name := range keptHeaders() {
-		if value := response.Header.Get(name); value != "" {
-			came.Header[name] = value
-		}
-	}
-	outcome := errorOf(codeInternal, fmt.Sprintf("the server answered with the status %d", came.Status))
-	if i := slices.IndexFunc(messages, func(m message) bool { return m.isResponse() && same(m.id, k.id) }); i >= 0 {
-		outcome, came.Body = messages[i].outcome(), ""
-	} else if came.Body == "" {
-		came.Body = "\n"
-	}
-	outcome.Messages = []json.RawMessage{encode(came)}
-	return outcome
-}
-
 // answerApart answers calls of which not all are to run, in the form that the recorded answer had.
 func (p *post) answerApart(replies []toolcall.Reply) *http.Response {
-	came, isStream := envelope{Status: http.StatusOK}, false
-	for i := range replies {
-		if n := len(replies[i].Messages) - 1; n >= 0 && gjson.GetBytes(replies[i].Messages[n], "method").Str == methodHTTP {
-			_ = json.Unmarshal(replies[i].Messages[n], &came) // a pack's may be anything, and gives what it has
-			replies[i].Messages = replies[i].Messages[:n]
-		} else if replies[i].Action != toolcall.Block {
-			isStream = true
-		}
-	}
+	came, isStream := takeEnvelope(replies)
 	contentType := "application/json"
 	if isStream {
-		contentType, came = eventStream, envelope{Status: http.StatusOK}
+		contentType = eventStream
 	}
-	response := stream(p.request.Context, contentType, func(_ <-chan struct{}, w io.WriteCloser) {
-		p.out = p.enqueue
+	response := stream(p.request.Context, contentType, func(_ <-chan struct{}, w *io.PipeWriter) {
 		p.responses.isBatch, p.responses.send = p.isBatch && !isStream, func(raw []byte) {
 			if came.Body != "" {
 				raw = []byte(came.Body)
@@ -139,20 +104,13 @@ func (p *post) answerApart(replies []toolcall.Reply) *http.Response {
 			_ = w.Close()
 		}
 		if isStream {
-			p.out = func(raw []byte) { writeEvent(w, raw) }
-			p.responses.send = p.out
+			p.events.Store(w)
+			p.responses.send = p.send
 		}
 		p.settle(p.open, replies, p.runAlone)
 		p.responses.flush()
 	})
-	if came.Status >= http.StatusOK && came.Status < 600 {
-		response.StatusCode = came.Status
-	}
-	for _, name := range keptHeaders() {
-		if came.Header[name] != "" {
-			response.Header.Set(name, came.Header[name])
-		}
-	}
+	came.apply(response)
 	return response
 }
 

@@ -126,7 +126,7 @@ func (c *connection) store(end toolcall.End) {
 
 // unreachable ends a call for which the server cannot be had, and returns its response.
 func (c *connection) unreachable(k *call, err error) []byte {
-	response := k.fail("playhead: this call has no recording, and " + c.server + " cannot make it: " + err.Error())
+	response := k.fail("playhead: this call has to run, and the server " + c.server + " cannot be had: " + err.Error())
 	c.end(k, newMessage(response).outcome())
 	return response
 }

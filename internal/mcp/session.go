@@ -139,7 +139,7 @@ func (s *session) listen(request *sidecar.Request) *http.Response {
 	if s.isReached() {
 		return live()
 	}
-	return stream(request.Context, eventStream, func(gone <-chan struct{}, w io.WriteCloser) {
+	return stream(request.Context, eventStream, func(gone <-chan struct{}, w *io.PipeWriter) {
 		for waiting := true; waiting; {
 			select {
 			case message := <-s.queue:
