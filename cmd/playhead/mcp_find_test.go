@@ -76,6 +76,22 @@ func TestMCPNeedsTheSidecarOfAReplayOrAFork(t *testing.T) {
 	}
 }
 
+func TestMCPInAReplayThatItCannotFindStartsNoServer(t *testing.T) {
+	t.Parallel()
+	p := testkit.NewProject(t)
+	refuses := func() {
+		cmd := p.Command("mcp", "--", "echo", "started")
+		cmd.Env = append(slices.Clone(cmd.Env), "PLAYHEAD_KIND=replay")
+		said, _ := cmd.CombinedOutput()
+		wantEqual(t, "the exit code", cmd.ProcessState.ExitCode(), 125)
+		wantText(t, string(said), "part of a replay, whose sidecar cannot be found")
+	}
+	refuses()
+	recording := recordPuppet(t, p) // in which every call would run
+	refuses()
+	recording.wantEnd(0)
+}
+
 func TestActiveJSONIsPrivateReplacesALinkAndGoesWithTheLastRun(t *testing.T) {
 	t.Parallel()
 	p := testkit.NewProject(t)

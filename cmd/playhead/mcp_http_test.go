@@ -148,3 +148,50 @@ func TestOtherJSONRPCOnADeclaredHostIsPlainHTTP(t *testing.T) {
 	agent.wantEnd(0)
 	wantEqual(t, "the stored request", storedBody(p, 1, "--request"), `{"jsonrpc":"2.0","id":1,"method":"message/stream"}`)
 }
+
+// The revision of 2026 has neither a handshake nor sessions, and that of March 2025 has batches.
+func TestMCPOverHTTPReplaysAnswersOfEachShape(t *testing.T) {
+	t.Parallel()
+	const (
+		progress = "event: message\ndata: " + `{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":#7,"progress":1}}` + "\n\n"
+		bought   = `{"id":#1,"jsonrpc":"2.0","result":{"resultType":"complete","content":[]}}`
+	)
+	for name, shape := range map[string]struct{ version, request, contentType, answer string }{
+		"a stream": {
+			"2026-07-28", `{"jsonrpc":"2.0","id":#1,"method":"tools/call","params":{"name":"buy","_meta":{"progressToken":#7}}}`,
+			"text/event-stream", progress + "event: message\ndata: " + bought + "\n\n",
+		},
+		"a batch": {
+			"2025-03-26", `[{"jsonrpc":"2.0","id":#1,"method":"tools/call","params":{"name":"buy"}},{"jsonrpc":"2.0","id":#2,"method":"prompts/list"}]`,
+			"application/json", `[` + bought + `,{"error":{"code":-32601,"message":"none"},"id":#2,"jsonrpc":"2.0"}]`,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p, heard := testkit.NewProject(t), make(chan string, 2)
+			testkit.NewStandIn(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				body, _ := io.ReadAll(r.Body)
+				heard <- string(body)
+				w.Header().Set("Content-Type", shape.contentType)
+				fmt.Fprint(w, strings.ReplaceAll(shape.answer, "#", "1"))
+			})).Use(p)
+			p.WriteFile("playhead.toml", "[[http]]\nhost = \"shop.example.com\"\n")
+			ask := func(agent *puppet, idsFrom string) {
+				response := must(agent.client.Do(agent.request(shopURL, strings.ReplaceAll(shape.request, "#", idsFrom),
+					"Accept", "application/json, text/event-stream", "Mcp-Protocol-Version", shape.version)))(t)
+				defer response.Body.Close()
+				wantEqual(t, "the answer's type", response.Header.Get("Content-Type"), shape.contentType)
+				wantEqual(t, "the answer", string(must(io.ReadAll(response.Body))(t)), strings.ReplaceAll(shape.answer, "#", idsFrom))
+			}
+			agent := recordPuppet(t, p)
+			ask(agent, "1")
+			agent.wantEnd(0)
+			wantEqual(t, "what the server heard", <-heard, strings.ReplaceAll(shape.request, "#", "1"))
+
+			agent = replayPuppet(t, p, "--strict")
+			ask(agent, "9")
+			agent.wantEnd(0, "identical")
+			wantEqual(t, "the requests of the replay", len(heard), 0)
+		})
+	}
+}

@@ -60,7 +60,11 @@ func Find(dir string, warn func(message string)) (Run, error) {
 	case !errors.Is(err, ErrNoRun):
 		return above, err
 	}
-	return inProject(dir)
+	listed, err := inProject(dir)
+	if given.Replays() && !listed.Replays() {
+		return Run{}, fmt.Errorf("%s says that this is part of a %s, whose sidecar cannot be found: pass on PLAYHEAD_URL too", KindVariable, given.Kind)
+	}
+	return listed, err
 }
 
 // enclosing returns the run that this process descends from. That is alive, and
