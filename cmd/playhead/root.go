@@ -44,7 +44,7 @@ type commandGroup struct {
 func commandGroups() []commandGroup {
 	group := func(title string, commands ...*cobra.Command) commandGroup { return commandGroup{title, commands} }
 	return []commandGroup{
-		group("Run an agent", newDemoCommand(), newRecordCommand(), newReplayCommand(), newForkCommand(), newRewindCommand(), newMCPCommand(), newDemoAgentCommand()),
+		group("Run an agent", newDemoCommand(), newRecordCommand(), newReplayCommand(), newForkCommand(), newRewindCommand(), newWorkflowCommand(), newWorkflowActionCommand(), newMCPCommand(), newDemoAgentCommand()),
 		group("See what it did", newRunsCommand(), newSearchCommand(), newShowCommand(), newDiffCommand(), newLogCommand(), newRestoreCommand()),
 		group("Watch", newDashboardCommand(), newTerminalsCommand(), newAttachCommand(), newTUICommand(), newApprovalsCommand(), newAnswerCommand(true), newAnswerCommand(false)),
 		group("Work with several", newNoteCommand()),

@@ -86,11 +86,15 @@ func terminalFolder() (terminal.Folder, error) {
 
 // runHere is [runner.Run], and tells the dashboard's terminal that this is in, if any, of the run.
 func runHere(ctx context.Context, spec runner.Spec) (runner.Result, error) {
+	return runner.Run(ctx, inTerminal(spec))
+}
+
+func inTerminal(spec runner.Spec) runner.Spec {
 	if id := os.Getenv(terminal.IDVariable); id != "" {
 		if folder, err := terminalFolder(); err == nil {
 			spec.Terminal = id
 			spec.Began = func(run string) { folder.TellOfRun(id, run) }
 		}
 	}
-	return runner.Run(ctx, spec)
+	return spec
 }

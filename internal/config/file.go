@@ -52,10 +52,10 @@ func (c *Config) add(text []byte, root string, isProject bool) (Part, error) {
 	wrong := func(key string, index int, err error) (Part, error) {
 		return Part{}, fmt.Errorf("%d: %s: %w", LineOf(text, key, index), key, err)
 	}
-	if err := setDuration(&c.StallTimeout, f.StallTimeout); err != nil {
+	if err := SetDuration(&c.StallTimeout, f.StallTimeout); err != nil {
 		return wrong("stall_timeout", 0, err)
 	}
-	if err := setDuration(&c.ApprovalTimeout, f.ApprovalTimeout); err != nil {
+	if err := SetDuration(&c.ApprovalTimeout, f.ApprovalTimeout); err != nil {
 		return wrong("approval_timeout", 0, err)
 	}
 	var hosts []Host
@@ -135,8 +135,8 @@ func (p priceEntry) check() error {
 	return nil
 }
 
-// setDuration leaves the setting as it is if the file has no text for it.
-func setDuration(setting *time.Duration, text string) error {
+// SetDuration leaves the setting as it is if the file has no text for it.
+func SetDuration(setting *time.Duration, text string) error {
 	if text == "" {
 		return nil
 	}

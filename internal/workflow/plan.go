@@ -1,0 +1,219 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/playhead/playhead/internal/agent"
+	"github.com/playhead/playhead/internal/config"
+	"github.com/playhead/playhead/internal/environ"
+	"github.com/playhead/playhead/internal/project"
+	"github.com/playhead/playhead/internal/runner"
+	"github.com/playhead/playhead/internal/termtext"
+)
+
+// A Request asks for a workflow to be run.
+type Request struct {
+	// Spec is what each of its runs starts from. Its Dir is the top of a checkout,
+	// its Config is trusted and has the recipes, and its MaxCost is for all runs
+	// together. Only [Plan.Run] needs its Store.
+	Spec runner.Spec
+
+	Name    string
+	Agent   string // empty for the workflow's or the settings'
+	Text    string
+	Issue   int      // 0 for none
+	Context []string // besides the workflow's
+	Clear   bool     // begin a new conversation
+	Bypass  bool     // go ahead despite findings
+}
+
+// A Plan is a request that has passed its checks.
+type Plan struct {
+	Request
+	Notes []string // what the person should know before it runs
+
+	catalog     Catalog
+	workflow    *Workflow
+	command     []string // the agent's
+	description string   // escaped
+	context     []string
+	awaited     []string // the context that is not there yet
+	issue       issue
+	followUps   []Input
+	memory      memory
+
+	after string // the run to go on from
+	// What the agent is asked in a new conversation, and in one that goes on.
+	whole, latest turn
+}
+
+// Prepare reads and checks all that a request needs. It starts nothing but gh.
+func Prepare(ctx context.Context, request Request) (p *Plan, err error) {
+	p = &Plan{Request: request, catalog: NewCatalog(request.Spec.Config.Project.Recipes)}
+	if p.workflow, err = p.catalog.Find(p.Name); err != nil {
+		return nil, err
+	}
+	for _, part := range []func() error{p.chooseAgent, p.gatherContext, p.recall, p.readFollowUps} {
+		if err := part(); err != nil {
+			return nil, err
+		}
+	}
+	if p.Issue != 0 {
+		if p.issue, err = readIssue(ctx, project.Root(p.Spec.Dir), p.Issue); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.compose(); err != nil {
+		return nil, err
+	}
+	return p, p.vet()
+}
+
+// Prompt returns exactly what the agent would be sent first.
+func (p *Plan) Prompt() (prompt string, resumes bool, err error) {
+	spec, prompt, err := runner.ForJob(p.Spec, p.job(p.after, p.whole, p.latest))
+	return prompt, spec.Resumes(), err
+}
+
+func (p *Plan) notef(format string, args ...any) {
+	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
+}
+
+func (p *Plan) chooseAgent() error {
+	settings, names := p.Spec.Config, agent.Names()
+	installed := slices.IndexFunc(names, func(name string) bool {
+		_, err := exec.LookPath(name)
+		return err == nil
+	})
+	given := p.Agent
+	p.Agent = cmp.Or(given, p.workflow.Agent, settings.Workflow().Agent, names[max(0, installed)])
+	for _, own := range slices.Concat(settings.Project.Agents, settings.User.Agents) {
+		if names = append(names, own.Name); own.Name == p.Agent {
+			p.command = own.Command
+			return nil
+		}
+	}
+	if p.command = []string{p.Agent}; slices.Contains(names, p.Agent) {
+		return nil
+	}
+	err := fmt.Errorf("there is no agent %q: choose from %s, or add an [[agent]] to %s", p.Agent, strings.Join(names, ", "), config.ProjectFile)
+	if given == "" && p.workflow.Agent != "" {
+		return p.workflow.mistake("agent", err)
+	}
+	return err
+}
+
+// recall finds the conversation. Each agent has one for each workflow, checkout and issue.
+func (p *Plan) recall() (err error) {
+	key := fmt.Sprintf("%q %q %q %d", p.Spec.Dir, p.Name, p.Agent, p.Issue)
+	p.memory = memory{store: p.Spec.Store, key: key, workspace: p.Spec.Dir}
+	if !p.Clear {
+		p.after, err = p.memory.lastRun()
+	}
+	return err
+}
+
+// readFollowUps takes the files that no agent has dealt with as they now are.
+func (p *Plan) readFollowUps() error {
+	top, err := os.OpenRoot(p.Spec.Dir)
+	if err != nil {
+		return err
+	}
+	defer top.Close()
+	for _, name := range []string{"edit.md", "question.md"} {
+		if info, err := top.Lstat(name); errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err == nil && info.Mode()&fs.ModeSymlink != 0 { // it could put a hidden file into the prompt
+			return fmt.Errorf("%s is a link, and a follow-up is read only from a file", name)
+		}
+		file := Input{Source: name}
+		if file.Text, err = config.ReadText(top, name); err != nil {
+			return err
+		}
+		switch run, here, err := p.memory.answered(file); {
+		case err != nil:
+			return err
+		case run != "" && (!here || !p.Clear):
+			p.notef("%s is left out, as it has not changed since run %s dealt with it", name, run)
+		case strings.TrimSpace(file.Text) != "":
+			p.followUps = append(p.followUps, file)
+		}
+	}
+	return nil
+}
+
+// compose decides what the agent is asked. A follow-up takes the place of the task.
+func (p *Plan) compose() error {
+	var cut bool
+	if p.description, cut = escapeDescription(p.Spec.Config.Workflow().Description); cut {
+		p.notef("the project's description is cut to its first %d characters", longestDescription)
+	}
+	var ofIssue, followUp turn
+	var text []Input
+	if p.Issue != 0 {
+		ofIssue.inputs = []Input{{fmt.Sprintf("issue #%d", p.Issue), p.issue.Title + "\n\n" + p.issue.Body}}
+	}
+	if strings.TrimSpace(p.Text) != "" {
+		text = []Input{{"the command line", p.Text}}
+	}
+	for _, file := range p.followUps {
+		followUp = followUp.then(turn{[]string{strings.TrimSuffix(file.Source, ".md")}, []Input{file}})
+	}
+	p.whole = turn{[]string{p.workflow.Task}, text}
+	p.whole = ofIssue.then(p.whole)
+	if p.latest = p.whole; len(p.followUps) > 0 {
+		p.latest = turn{inputs: text}.then(followUp)
+		if p.whole = ofIssue.then(p.latest); !slices.Equal(followUp.tasks, []string{"question"}) {
+			p.whole.tasks = slices.Concat([]string{p.workflow.Task}, followUp.tasks) // there is no work to revise yet
+		}
+	}
+	if p.workflow.NeedsInput && len(p.whole.inputs) == 0 {
+		return fmt.Errorf("%s needs something to work from: give TEXT or --issue N, or write edit.md or question.md", p.Name)
+	}
+	return nil
+}
+
+// title names a run in lists, where the start of its prompt would only show the role.
+func (p *Plan) title() string {
+	title, subject := p.Name, p.issue.Title
+	if p.Issue != 0 {
+		title += fmt.Sprintf(" #%d", p.Issue)
+	}
+	if inputs := p.latest.inputs; len(p.followUps) > 0 || subject == "" && len(inputs) > 0 {
+		subject = inputs[len(inputs)-1].Text
+	}
+	return strings.TrimSuffix(title+": "+termtext.Flatten(subject, 2000), ": ")
+}
+
+func (p *Plan) variables() environ.Env {
+	env := environ.Env{}
+	for _, name := range ownVariables() {
+		env[name] = ""
+	}
+	env[workflowVariable], env[inputVariable] = p.Name, passable(p.Text)
+	if p.Issue != 0 {
+		env[issueVariable], env[titleVariable], env[bodyVariable] = strconv.Itoa(p.Issue), passable(p.issue.Title), passable(p.issue.Body)
+	}
+	env[testVariable] = cmp.Or(p.Spec.Config.Workflow().Test, guessTests(p.Spec.Dir))
+	return env
+}
+
+// checkProgram spares the steps before an agent that is not there. One of them may make a program of the project's.
+func (p *Plan) checkProgram() error {
+	if program := p.command[0]; filepath.IsAbs(program) || !strings.Contains(program, "/") {
+		if _, err := exec.LookPath(program); err != nil && !errors.Is(err, exec.ErrDot) {
+			return &runner.StartError{Program: program, Err: fs.ErrNotExist}
+		}
+	}
+	return nil
+}

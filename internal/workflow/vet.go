@@ -1,0 +1,3 @@
+package workflow
+
+func (p *Plan) vet() error { return nil }
