@@ -33,7 +33,7 @@ func implementWithRealAgent(t *testing.T, agent realAgent, thoroughly bool) {
 	job := newGreetingJob(t, agent)
 	job.model.Script = scripted.Script{
 		Steps: []scripted.Step{{Command: "echo wrong > answer.txt"}},
-		Cue:   "A check failed", Detour: &scripted.Script{Steps: []scripted.Step{{Command: "echo right > answer.txt"}}, Last: "MENDED"},
+		Cue:   "A check failed", Detour: &scripted.Script{Steps: []scripted.Step{{Command: "echo right > answer.txt"}}},
 	}
 	p := flowProject{job.Project, t}
 	p.trust("playhead.toml", "[workflow]\ndescription = 'A shop'\ntest = 'cat answer.txt; grep -q right answer.txt'\n")
@@ -41,7 +41,7 @@ func implementWithRealAgent(t *testing.T, agent realAgent, thoroughly bool) {
 	first := strings.TrimSuffix(p.MustRun(append([]string{"workflow", "run", "--print-prompt"}, args...)...).Stdout, "\n")
 
 	result := p.run(0, args...)
-	if len(result.Runs) != 2 || !strings.HasPrefix(result.Answer, "MENDED") || p.ReadFile("answer.txt") != "right\n" {
+	if len(result.Runs) != 2 || !strings.HasPrefix(result.Answer, "DONE") || p.ReadFile("answer.txt") != "right\n" {
 		t.Fatalf("want two attempts and a mended file: %+v", result)
 	}
 	const known, tests = "check passed: a test command is known", `branch passed: tests, if "a test command is known" passed`
@@ -74,6 +74,6 @@ func implementWithRealAgent(t *testing.T, agent realAgent, thoroughly bool) {
 	p.WriteFile("question.md", "Why is it right?\n")
 	asked := p.run(0, "implement", "--agent", agent.program)
 	history, question, _ := strings.Cut(opening(asked.Runs[0]), "Answer the question")
-	wantParts(t, history, role, "A check failed", "MENDED")
+	wantParts(t, history, role, "A check failed", "DONE")
 	wantParts(t, question, "Why is it right?", "!"+role)
 }

@@ -13,11 +13,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/playhead/playhead/internal/approval"
+	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/environ"
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/runner"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/trust"
+	"github.com/playhead/playhead/internal/vet"
 	"github.com/playhead/playhead/internal/view"
 	"github.com/playhead/playhead/internal/workflow"
 	"github.com/playhead/playhead/store"
@@ -53,6 +55,11 @@ it fails, and 2 if it is refused before anything runs.`,
 				return usageError(cmd, errors.New("--issue takes an issue's number, from 1"))
 			case cmd.Flags().Changed("max-cost") && (budget <= 0 || math.IsNaN(budget)):
 				return usageError(cmd, errors.New("--max-cost must be a number of dollars above 0"))
+			}
+			if o.Bypass {
+				if err := requirePerson(); err != nil {
+					return err
+				}
 			}
 			o.Name, o.Text = args[0], strings.Join(args[1:], " ")
 			if err := o.settle(); err != nil {
@@ -109,7 +116,9 @@ func (o *workflowOptions) settle() error {
 
 func (o *workflowOptions) run(ctx context.Context) error {
 	plan, err := workflow.Prepare(ctx, o.Request)
-	if err != nil {
+	if _, blocked := errors.AsType[*vet.BlockedError](err); blocked {
+		return withHint(err, "change the text, allow it in "+config.SafetyFile+", or give --bypass-safety-checks once you have read it")
+	} else if err != nil {
 		return err
 	}
 	for _, note := range plan.Notes {

@@ -75,7 +75,7 @@ func TestWorkflowExportKeepsEditsAndChangesNoPrompt(t *testing.T) {
 	p := newFlowProject(t)
 	prompt := func() string { return p.MustRun("workflow", "run", "draft", "--print-prompt", "An idea").Stdout }
 	builtIn := prompt()
-	wantParts(t, p.MustRun("workflow", "export").Stdout, "playhead.d/workflows/implement.toml\n", "playhead.d/prompts/fix.md\n")
+	wantParts(t, p.MustRun("workflow", "export").Stdout, "playhead.d/workflows/implement.toml\n", "playhead.d/prompts/fix.md\n", "playhead.d/safety.toml\n")
 	p.trust("playhead.d/prompts/planner.md", "You plan.")
 	wantParts(t, p.MustRun("workflow", "export").Stderr, "planner.md is left as it is")
 	wantParts(t, prompt(), "# Role\n\nYou plan.\n")

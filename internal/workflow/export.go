@@ -8,6 +8,9 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/playhead/playhead/internal/config"
+	"github.com/playhead/playhead/internal/vet"
 )
 
 // An Exported is a file that [Export] has written, or has left as it was.
@@ -25,6 +28,7 @@ func Export(root string, overwrite bool) (exported []Exported, err error) {
 	}
 	defer top.Close()
 	files := NewCatalog(nil).builtIn
+	files[config.SafetyFile] = vet.BuiltIn
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		_, err := top.Lstat(path)
 		file := Exported{path, overwrite || errors.Is(err, fs.ErrNotExist)}

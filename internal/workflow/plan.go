@@ -35,6 +35,10 @@ type Request struct {
 	Context []string // besides the workflow's
 	Clear   bool     // begin a new conversation
 	Bypass  bool     // go ahead despite findings
+
+	// For a caller that has its own input and keeps its own place, as a task does.
+	Inputs []Input // checked, and sent after Text
+	After  string  // the run to go on from, in place of the conversation's latest
 }
 
 // A Plan is a request that has passed its checks.
@@ -117,7 +121,7 @@ func (p *Plan) chooseAgent() error {
 func (p *Plan) recall() (err error) {
 	key := fmt.Sprintf("%q %q %q %d", p.Spec.Dir, p.Name, p.Agent, p.Issue)
 	p.memory = memory{store: p.Spec.Store, key: key, workspace: p.Spec.Dir}
-	if !p.Clear {
+	if p.after = p.After; p.after == "" && !p.Clear {
 		p.after, err = p.memory.lastRun()
 	}
 	return err
@@ -166,11 +170,11 @@ func (p *Plan) compose() error {
 	if strings.TrimSpace(p.Text) != "" {
 		text = []Input{{"the command line", p.Text}}
 	}
+	text = append(text, p.Inputs...)
 	for _, file := range p.followUps {
 		followUp = followUp.then(turn{[]string{strings.TrimSuffix(file.Source, ".md")}, []Input{file}})
 	}
-	p.whole = turn{[]string{p.workflow.Task}, text}
-	p.whole = ofIssue.then(p.whole)
+	p.whole = ofIssue.then(turn{[]string{p.workflow.Task}, text})
 	if p.latest = p.whole; len(p.followUps) > 0 {
 		p.latest = turn{inputs: text}.then(followUp)
 		if p.whole = ofIssue.then(p.latest); !slices.Equal(followUp.tasks, []string{"question"}) {

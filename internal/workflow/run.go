@@ -109,7 +109,9 @@ func (x *execution) work(ctx context.Context) error {
 // takeSteps returns what the agent is to be asked, if a check sends the work back to it.
 func (x *execution) takeSteps(ctx context.Context, steps []step) (back *turn, err error) {
 	for _, s := range steps {
-		delete(x.passed, s.Name) // what an earlier attempt passed no longer counts
+		if s.Check != "" {
+			delete(x.passed, s.Name) // what an earlier attempt passed no longer counts
+		}
 	}
 	for _, s := range steps {
 		if err := context.Cause(ctx); err != nil {
