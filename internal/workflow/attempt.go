@@ -101,11 +101,11 @@ func (x *execution) keepAnswer(run trace.Run, output string) error {
 			return err
 		}
 		calls = slices.DeleteFunc(calls, func(c trace.Call) bool { return c.Kind != trace.ModelCall || c.Role != trace.Main })
-		last, err := x.describe(run, calls[max(0, len(calls)-1):])
+		last, err := view.Answers(x.Spec.Store, run, calls[max(0, len(calls)-1):])
 		if answer = ""; err != nil {
 			return err
 		} else if len(last) > 0 {
-			answer = x.mask(last[0].Text)
+			answer = x.mask(last[0].Answer.Text())
 		}
 	}
 	x.result.Answer = strings.TrimSpace(answer)

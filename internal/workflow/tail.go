@@ -3,7 +3,6 @@ package workflow
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -20,11 +19,12 @@ func (x *execution) tail(ctx context.Context, id string) (stop func()) {
 	catchUp := func() { // a tail that fails is no reason to stop the work
 		run, _ := st.Find(id)
 		calls, _ := st.CallsAfter(id, allShown)
-		described, _ := x.describe(run, slices.DeleteFunc(calls, func(c trace.Call) bool { return shown[c.N] }))
-		for _, call := range described {
-			if shown[call.N] = true; call.Role != trace.Side {
-				x.watcher.Output(x.showCall(call))
+		for _, call := range calls {
+			if !shown[call.N] && call.Role != trace.Side {
+				described, _ := view.DescribeCall(st, run, nil, call)
+				x.watcher.Output(x.showCall(described))
 			}
+			shown[call.N] = true
 		}
 		for shown[allShown+1] {
 			allShown++
@@ -41,17 +41,6 @@ func (x *execution) tail(ctx context.Context, id string) (stop func()) {
 		cancel()
 		following.Wait()
 	}
-}
-
-func (x *execution) describe(run trace.Run, calls []trace.Call) (described []view.Call, err error) {
-	if len(calls) == 0 {
-		return nil, nil
-	}
-	exchanges, err := view.Answers(x.Spec.Store, run, calls)
-	for _, exchange := range exchanges {
-		described = append(described, view.DescribeCall(exchange.Call, exchange.Answer))
-	}
-	return described, err
 }
 
 // showCall returns a line for each thing that an answer says or does.
