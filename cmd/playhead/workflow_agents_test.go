@@ -57,7 +57,7 @@ func implementWithRealAgent(t *testing.T, agent realAgent, thoroughly bool) {
 	if strings.Count(history, role) != 1 || job.show(t, result.Runs[1]).Parent != result.Runs[0] {
 		t.Errorf("the second run should resume the first, whose prompt alone has the role:\n%s", history)
 	}
-	wantParts(t, retry, `wrong\nexit 1`, "!"+role, "!A shop", "!# Context")
+	wantParts(t, retry, `wrong\nexit 1`, "!"+role, "!A shop", "!Read these as you need")
 
 	later := []string{"workflow", "run", "implement", "--agent", agent.program, "--print-prompt"}
 	wantParts(t, p.MustRun(append(later, "And more")...).Stdout, "# Task", "And more", "!"+role, "!A shop", "!README.md")
