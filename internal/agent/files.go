@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,6 +41,21 @@ func (a Agent) Files(l *Launch) Files {
 		}
 	}
 	return files
+}
+
+// FilesOfAll is [Agent.Files] for a shell, which may start any known agent that has been used here.
+func FilesOfAll(l *Launch) (all Files) {
+	for _, a := range known() {
+		files := a.files(l)
+		all.Hooks = append(all.Hooks, files.Hooks...)
+		if _, err := os.Stat(files.Folders[0]); err != nil {
+			all.Hooks = append(all.Hooks, files.Copies...)
+			continue
+		}
+		all.Folders, all.Copies = append(all.Folders, files.Folders...), append(all.Copies, files.Copies...)
+		all.Private, all.Read = append(all.Private, files.Private...), append(all.Read, files.Read...)
+	}
+	return all
 }
 
 // KeyVariables names the variables that hold the agent's own model key. An

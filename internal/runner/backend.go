@@ -22,8 +22,15 @@ func (r *run) startSandbox(ctx context.Context) (*supervisor.Sandbox, error) {
 	}
 	var steps, cures []string
 	for _, backend := range backends {
-		if !backend.OwnNetwork {
+		if r.plan.HostNetwork {
+			backend.OwnNetwork = false
+		} else if !backend.OwnNetwork {
 			if err := r.shareHost(ctx); err != nil {
+				return nil, err
+			}
+		}
+		if !backend.Mounts {
+			if err := r.provideTemp(); err != nil {
 				return nil, err
 			}
 		}
@@ -63,8 +70,7 @@ func (r *run) confineWith(backend sandbox.Backend) (*supervisor.Sandbox, error) 
 	return nil, err
 }
 
-// shareHost readies the plan for a back end with no namespaces. That must know
-// the sidecar's port beforehand, and cannot give the agent a /tmp of its own.
+// shareHost readies the plan for a back end with no namespaces, which must know the sidecar's port beforehand.
 func (r *run) shareHost(ctx context.Context) (err error) {
 	if r.listener, err = listenOnHost(ctx, 0); err != nil {
 		return err
@@ -73,6 +79,11 @@ func (r *run) shareHost(ctx context.Context) (err error) {
 	if r.Recording == nil { // a fork's could not be opened later
 		r.plan.Connect = append(r.services(), r.plan.Connect...)
 	}
+	return nil
+}
+
+// provideTemp is for a back end that cannot give the agent a /tmp of its own.
+func (r *run) provideTemp() error {
 	temp := filepath.Join(r.launch.Scratch, "tmp")
 	r.plan.Env["TMPDIR"], r.plan.Env["CLAUDE_CODE_TMPDIR"] = temp, temp
 	return os.Mkdir(temp, 0o700)

@@ -41,6 +41,7 @@ type Spec struct {
 	Command []string
 	Dir     string
 	Sandbox bool     // the run is refused if it cannot have one
+	Folders []string // a recording is confined to these, with or without the sandbox; nil for no such lock
 	Secrets []string // the command gets these of the vault's and no others; nil for stand-ins of all that are granted
 
 	Thread, Terminal string // the run also has the grants that are narrowed to these

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/playhead/playhead/internal/agent"
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/sandbox"
@@ -15,7 +16,9 @@ import (
 // confine builds the run's sandbox, if it is to have one. It comes before the
 // wiring, whose variables must not be scrubbed, and before anything is stored.
 func (r *run) confine(ctx context.Context) (err error) {
-	if !r.Sandbox {
+	if !r.Sandbox && len(r.Folders) > 0 {
+		return r.lockIn(ctx, r.policy())
+	} else if !r.Sandbox {
 		return nil
 	}
 	policy := r.policy()
@@ -66,10 +69,12 @@ func (r *run) policy() sandbox.Policy {
 		Dir: r.workDir, Project: project.Root(r.Dir), Scratch: r.launch.Scratch, Env: r.launch.Own,
 		Programs: []string{r.path, r.record.Agent.Path}, Self: ownBinary(),
 		Read: settings.Read, Write: settings.Write, Unmask: settings.Unmask, NoNesting: settings.NoNesting,
-		Secret: r.ownFolders(),
-		State:  sandbox.State{Folders: files.Folders, Copies: files.Copies, Private: files.Private, Read: files.Read},
-		Hooks:  files.Hooks,
+		Folders: r.Folders, Secret: r.ownFolders(), State: stateOf(files), Hooks: files.Hooks,
 	}
+}
+
+func stateOf(files agent.Files) sandbox.State {
+	return sandbox.State{Folders: files.Folders, Copies: files.Copies, Private: files.Private, Read: files.Read}
 }
 
 // ownFolders returns playhead's, which no agent may see.

@@ -48,10 +48,13 @@ func launchInBubblewrap(plan *Plan, command *Command) (err error) {
 		return &RefusalError{"bwrap needs user namespaces too, as it is not setuid", bubblewrapCure()}
 	}
 	line := &bubblewrapLine{args: []string{
-		"bwrap", "--unshare-user-try", "--unshare-ipc", "--unshare-net", "--unshare-pid", "--as-pid-1", "--new-session",
+		"bwrap", "--unshare-user-try", "--unshare-ipc", "--unshare-pid", "--as-pid-1", "--new-session",
 		"--proc", "/proc", "--dev", "/dev", "--perms", "1777", "--tmpfs", "/dev/shm",
 		"--ro-bind", "/dev/null", "/dev/console", // where bwrap puts the person's own terminal
 	}}
+	if !plan.HostNetwork {
+		line.add("--unshare-net")
+	}
 	defer func() {
 		if err != nil {
 			for _, file := range line.files {

@@ -26,6 +26,12 @@ type draft struct {
 	mounts   []Rule          // the stage's, by their real paths
 }
 
+func newDraft(policy Policy) *draft {
+	d := &draft{Policy: policy, rules: ruleSet{}, seen: map[string]fs.FileInfo{}, included: map[string]bool{}}
+	d.plan = &Plan{Home: d.follow(policy.Env["HOME"]).path, Env: map[string]string{}, NoNesting: policy.NoNesting}
+	return d
+}
+
 func (d *draft) note(format string, args ...any) {
 	d.plan.Notes = append(d.plan.Notes, fmt.Sprintf(format, args...))
 }

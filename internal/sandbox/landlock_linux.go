@@ -46,7 +46,10 @@ func landlockVersion() int {
 	return int(version)
 }
 
-func checkLandlock(*Plan) error {
+func checkLandlock(plan *Plan) error {
+	if plan.HostNetwork {
+		return errors.New("it cannot leave the network open and still keep out the host's sockets, as a lock to folders must")
+	}
 	if landlockVersion() < landlockWithPorts {
 		return errors.New("this kernel has none that can limit the network")
 	}

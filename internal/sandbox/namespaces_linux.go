@@ -24,7 +24,10 @@ func launchInNamespaces(plan *Plan, command *Command) error {
 		return &RefusalError{"user namespaces are switched off", namespaceCure()}
 	}
 	attr := command.Attr
-	attr.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWNET | unix.CLONE_NEWPID | unix.CLONE_NEWIPC
+	attr.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWIPC
+	if !plan.HostNetwork {
+		attr.Cloneflags |= unix.CLONE_NEWNET
+	}
 	uid, gid := insideIDs()
 	attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: uid, HostID: os.Geteuid(), Size: 1}}
 	attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: gid, HostID: os.Getegid(), Size: 1}}
@@ -44,8 +47,10 @@ func enterNamespaces(plan *Plan) error {
 	if err != nil {
 		return err
 	}
-	if err := raiseLoopback(); err != nil {
-		return fmt.Errorf("bring loopback up: %w", err)
+	if !plan.HostNetwork {
+		if err := raiseLoopback(); err != nil {
+			return fmt.Errorf("bring loopback up: %w", err)
+		}
 	}
 	return root.keepCovered(rules)
 }

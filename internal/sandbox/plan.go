@@ -34,6 +34,8 @@ type Plan struct {
 	// Connect and Listen are the loopback ports that the agent may use, for a
 	// back end that shares the host's network.
 	Connect, Listen []int
+	// HostNetwork leaves the network as it is, whatever the back end.
+	HostNetwork bool
 	// NoNesting denies the agent a sandbox of its own, from which it could replace a [Cover].
 	NoNesting bool
 	// Layers is the folder that takes the changes to each [Overlay].

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -26,6 +25,11 @@ type Policy struct {
 	Secret      []string // never reachable, besides the person's credentials
 
 	NoNesting bool
+
+	// Folders, from [ResolveFolders], take the place of the workspace and of Write. Dir must be in one.
+	Folders []string
+	// HostNetwork leaves the network as it is, so that only files are confined.
+	HostNetwork bool
 
 	Stage *Stage   // nil if the agent works on the checkout itself
 	Named []string // what the command names, and may be outside the workspace
@@ -52,11 +56,10 @@ type State struct {
 // Prepare makes the plan for a policy, and the folders outside the workspace
 // that the plan needs. If the policy cannot be met, the error is a [*RefusalError].
 func Prepare(policy Policy) (*Plan, error) {
-	d := &draft{Policy: policy, rules: ruleSet{}, seen: map[string]fs.FileInfo{}, included: map[string]bool{}}
+	d := newDraft(policy)
 	if !filepath.IsAbs(policy.Env["HOME"]) {
 		return nil, &RefusalError{"HOME is not set to a folder", "set it, so that the sandbox knows what to keep out"}
 	}
-	d.plan = &Plan{Home: d.follow(policy.Env["HOME"]).path, Env: map[string]string{}, NoNesting: policy.NoNesting}
 	d.plan.watch = watch{covered: map[string]stamp{}, known: map[string]bool{}, hooks: projectHooksOf(policy.Hooks)}
 	if err := d.allowWorkspace(); err != nil {
 		return nil, err
@@ -73,6 +76,7 @@ func Prepare(policy Policy) (*Plan, error) {
 	listed = append(listed, d.allowNamed()...)
 	d.provideWorkingFolders()
 	d.carryGoSettings()
+	d.keepNetwork()
 
 	found := d.survey(listed, bins)
 	if err := d.explainLinks(found.virtualEnvs); err != nil {
@@ -110,7 +114,11 @@ func (d *draft) allowWorkspace() error {
 	d.addLinks(dir)
 	d.allowSystem()
 	if d.Stage == nil {
-		if d.workspace = project.Workspace(dir.path, d.Env); d.isTooWide(d.workspace) {
+		if len(d.Folders) > 0 {
+			if err := d.chooseAmongFolders(); err != nil {
+				return err
+			}
+		} else if d.workspace = project.Workspace(dir.path, d.Env); d.isTooWide(d.workspace) {
 			return &RefusalError{d.workspace + " holds too much to be a workspace", "start in a project's folder"}
 		}
 		if owner, known := ownerOf(d.lstat(d.workspace)); known && owner != 0 && os.Geteuid() == 0 {

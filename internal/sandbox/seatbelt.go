@@ -63,6 +63,13 @@ const seatbeltBase = `(version 1)
 (allow file-ioctl (regex #"^/dev/ttys[0-9]+$"))
 `
 
+// seatbeltNetwork opens IP, names and certificates, and no other Unix socket.
+const seatbeltNetwork = `(allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))
+(allow network-bind network-inbound (local ip))
+(allow system-socket)
+(allow mach-lookup (global-name "com.apple.trustd.agent") (global-name "com.apple.SystemConfiguration.configd"))
+`
+
 // A profile is a Seatbelt profile, in which the last rule that matches wins.
 // Paths go in as parameters, so that no file's name is ever read as a rule.
 type profile struct {
@@ -100,6 +107,9 @@ func newProfile(plan *Plan, supervisor string) *profile {
 	// Unlike a mount, a rule can cover a name that is absent.
 	for _, path := range plan.watch.absent {
 		p.addPath("deny "+write, "subpath", path)
+	}
+	if plan.HostNetwork {
+		p.text.WriteString(seatbeltNetwork)
 	}
 	for _, port := range slices.Concat(plan.Connect, plan.Listen) {
 		fmt.Fprintf(&p.text, "(allow network-outbound (remote tcp \"localhost:%d\"))\n", port)
