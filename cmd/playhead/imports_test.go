@@ -19,7 +19,7 @@ var layers = []string{
 	"internal/sidecar", "internal/agent", "internal/session", "internal/tape", "sdk", "internal/capture", "internal/tty", "pty", "internal/sandbox", "internal/supervisor",
 	"internal/view", "internal/diff", "internal/note",
 	"internal/active", "internal/mcp",
-	"internal/standin", "internal/typist", "internal/trust", "internal/vet", "internal/board", "internal/integration", "internal/outbox", "internal/search", "internal/telemetry", "internal/stage", "internal/askvault", "internal/runner",
+	"internal/standin", "internal/typist", "internal/trust", "internal/vet", "internal/board", "internal/integration", "internal/outbox", "internal/search", "internal/telemetry", "internal/stage", "internal/askvault", "internal/boardtools", "internal/runner",
 	"internal/pack", "internal/importer",
 	"internal/export", "internal/restore", "internal/rewind", "internal/workflow", "internal/action", "internal/terminal", "internal/schedule", "internal/gitpanel", "internal/tui",
 	"internal/worktree", "internal/task", "internal/worker",

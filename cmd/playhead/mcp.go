@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/playhead/playhead/internal/active"
 	"github.com/playhead/playhead/internal/mcp"
 	"github.com/playhead/playhead/internal/runner"
 )
@@ -42,6 +41,7 @@ It exits as the server did, or with 125 if it cannot reach a replay or a fork.`,
 	}
 	cmd.Flags().SetInterspersed(false) // the server's flags are its own, with or without --
 	cmd.Flags().StringVar(&server.Name, "name", "", "the server's `NAME` on the timeline and in settings (default: made from its command)")
+	cmd.AddCommand(newMCPBoardCommand())
 	return cmd
 }
 
@@ -57,13 +57,4 @@ func wrapServer(cmd *cobra.Command, server mcp.Server) error {
 		code = runner.ExitFailure
 	}
 	return exitError{code, err}
-}
-
-// findActiveRun returns the run that an MCP client has started this process for.
-func findActiveRun() (active.Run, error) {
-	dir, err := os.Getwd()
-	if err != nil {
-		return active.Run{}, fmt.Errorf("find the current folder: %w", err)
-	}
-	return active.Find(dir, func(message string) { say("%s", message) })
 }

@@ -33,6 +33,10 @@ type Run struct {
 	URL  string        `json:"url"` // its sidecar's, with the token
 	PID  int           `json:"pid"` // of the process that has the sidecar
 	Dir  string        `json:"dir"` // where its agent started
+
+	// A run that this one starts has these too.
+	Thread   string `json:"thread,omitempty"`
+	Terminal string `json:"terminal,omitempty"`
 }
 
 // Replays reports whether the run has answers from a recording. A program that
@@ -43,6 +47,18 @@ func (r Run) Replays() bool { return r.Kind == trace.Replay || r.Kind == trace.F
 // it has chosen to ignore. Any error but an [ErrNoRun] means that the process is
 // part of a run and cannot tell where its sidecar is.
 func Find(dir string, warn func(message string)) (Run, error) {
+	if run, err := Around(warn); !errors.Is(err, ErrNoRun) {
+		return run, err
+	}
+	listed, err := inProject(dir)
+	if given := (Run{Kind: trace.RunKind(os.Getenv(KindVariable))}); given.Replays() && !listed.Replays() {
+		return Run{}, fmt.Errorf("%s says that this is part of a %s, whose sidecar cannot be found: pass on PLAYHEAD_URL too", KindVariable, given.Kind)
+	}
+	return listed, err
+}
+
+// Around is [Find] for a program that speaks as its run, and so must not join one that is merely going on.
+func Around(warn func(message string)) (Run, error) {
 	address := os.Getenv("PLAYHEAD_URL")
 	if address != "" && !isLoopback(address) {
 		warn("PLAYHEAD_URL is ignored, since it is not an http URL with a loopback address")
@@ -52,24 +68,17 @@ func Find(dir string, warn func(message string)) (Run, error) {
 	if given.URL != "" && given.Kind != "" {
 		return given, nil
 	}
-	above, err := enclosing()
-	switch {
-	case given.URL != "":
+	above, err := Enclosing()
+	if given.URL != "" {
 		given.Kind = above.Kind // a client may pass on the one variable alone
 		return given, nil
-	case !errors.Is(err, ErrNoRun):
-		return above, err
 	}
-	listed, err := inProject(dir)
-	if given.Replays() && !listed.Replays() {
-		return Run{}, fmt.Errorf("%s says that this is part of a %s, whose sidecar cannot be found: pass on PLAYHEAD_URL too", KindVariable, given.Kind)
-	}
-	return listed, err
+	return above, err
 }
 
-// enclosing returns the run that this process descends from. That is alive, and
+// Enclosing returns the run that this process descends from. That is alive, and
 // in a sandbox its PID would mean nothing.
-func enclosing() (Run, error) {
+func Enclosing() (Run, error) {
 	path, inside := supervisor.Above(os.Getppid())
 	if !inside {
 		return Run{}, ErrNoRun

@@ -30,6 +30,17 @@ func (b Board) Seat() (Seat, error) {
 	return read(b, func(v *visit) (Seat, error) { return v.seat, nil })
 }
 
+// SeatOf returns a run's, or the zero Seat if it has none within the caller's reach.
+func (b Board) SeatOf(run string) (Seat, error) {
+	return read(b, func(v *visit) (Seat, error) {
+		seat, _, err := get[Seat](v, seats, run)
+		if !v.reaches(seat.Thread) {
+			return Seat{}, err
+		}
+		return seat, err
+	})
+}
+
 // Seats returns those within the caller's reach, the oldest first, also of runs that have ended.
 func (b Board) Seats() ([]Seat, error) {
 	return read(b, func(v *visit) ([]Seat, error) {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
 	"github.com/playhead/playhead/internal/active"
@@ -57,7 +58,7 @@ func Wrap(ctx context.Context, server Server, dir string, say func(message strin
 		return 0, fmt.Errorf("the server is not started, since in a %s it could repeat what was recorded: %w", run.Kind, err)
 	case err != nil:
 		return 0, server.passThrough(err, say)
-	case os.Getenv(wrappedVariable) == status.Run && len(server.Command) > 0:
+	case os.Getenv(wrappedVariable) == status.Run && len(server.Command) > 0, server.isBoard():
 		return 0, server.become()
 	}
 	c, err := newConnection(ctx, cmp.Or(server.Name, nameOf(server.Command, dir)), tape, status.Mode)
@@ -78,6 +79,11 @@ func Wrap(ctx context.Context, server Server, dir string, say func(message strin
 		}
 	}
 	return w.serve(ctx, os.Stdin, signals), nil
+}
+
+// isBoard reports whether the server is `playhead mcp board`, whose calls the sidecar records itself.
+func (s Server) isBoard() bool {
+	return len(s.Command) == 3 && filepath.Base(s.Command[0]) == "playhead" && s.Command[1] == "mcp" && s.Command[2] == "board"
 }
 
 func (s Server) passThrough(reason error, say func(message string)) error {

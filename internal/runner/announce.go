@@ -13,7 +13,7 @@ func (r *run) notePath() string { return filepath.Join(r.launch.Scratch, active.
 // announce says where the sidecar is, for programs that lack PLAYHEAD_URL. A
 // sandboxed run is not listed in the store: its sidecar serves only what is inside.
 func (r *run) announce() (withdraw func()) {
-	entry := active.Run{ID: r.record.ID, Kind: r.record.Kind, URL: r.launch.Sidecar, PID: os.Getpid(), Dir: r.workDir}
+	entry := active.Run{ID: r.record.ID, Kind: r.record.Kind, URL: r.launch.Sidecar, PID: os.Getpid(), Dir: r.workDir, Thread: r.Thread, Terminal: r.Terminal}
 	r.launch.Env[active.KindVariable] = string(entry.Kind)
 	// The run's folder goes as a whole.
 	remove, err := active.Announce(r.launch.Scratch, entry)

@@ -9,15 +9,18 @@ import (
 	"strings"
 
 	"github.com/playhead/playhead/internal/agent"
+	"github.com/playhead/playhead/internal/boardtools"
 	"github.com/playhead/playhead/internal/mcp"
 	"github.com/playhead/playhead/internal/sidecar"
 	"github.com/playhead/playhead/internal/tape"
 )
 
 // ownServers returns the MCP servers of playhead's that a known agent gets. Each
-// is this binary, which finds the run with active.Find.
+// is this binary, which finds the run with active.Around.
 func (r *run) ownServers() (servers []agent.Server) {
-	// One line for each: agent.Server{Name: NAME, Command: []string{ownBinary(), "mcp", NAME}}.
+	if r.record.Wiring.Board {
+		servers = append(servers, agent.Server{Name: boardtools.Name, Command: []string{ownBinary(), "mcp", boardtools.Name}})
+	}
 	return servers
 }
 

@@ -44,8 +44,8 @@ type Spec struct {
 	Folders []string // a recording is confined to these, with or without the sandbox; nil for no such lock
 	Secrets []string // the command gets these of the vault's and no others; nil for stand-ins of all that are granted
 
-	Thread, Terminal string // the run also has the grants that are narrowed to these
-	Sealed           bool   // it has only those of its terminal
+	Thread, Terminal string // its place on the board; it also has the grants that are narrowed to these
+	ForTask          bool   // a known agent gets the board's tools, as it does in a thread
 
 	NoInput bool     // the agent's standard input is empty, and it is stopped when the context ends
 	Output  *os.File // gets the agent's standard output and error; nil for this process's
@@ -113,7 +113,8 @@ type run struct {
 	box      *supervisor.Sandbox // likewise
 	withheld []string
 
-	team teamReport
+	team     teamReport
+	causedBy string // the live run that started this one, if any
 
 	stage    *stage.Stage // nil for a run that takes the person's files as they are
 	mounts   bool         // the sandbox shows its copies at the recorded paths
@@ -133,6 +134,9 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 		return Result{}, err
 	}
 	defer closeStreams()
+	if err := r.findPlace(); err != nil {
+		return Result{}, err
+	}
 	if err := r.chooseSecrets(); err != nil {
 		return Result{}, err
 	}
@@ -255,6 +259,7 @@ func (r *run) execute(ctx context.Context, road sidecar.Config) (Result, error) 
 	if r.Began != nil {
 		r.Began(r.record.ID)
 	}
+	r.takeSeat()
 	r.joinTeam()
 
 	recorder := tape.NewRecorder(tape.Config{

@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"github.com/playhead/playhead/internal/askvault"
+	"github.com/playhead/playhead/internal/boardtools"
 	"github.com/playhead/playhead/internal/standin"
 	"github.com/playhead/playhead/internal/tape"
 	"github.com/playhead/playhead/internal/toolcall"
@@ -16,6 +17,7 @@ func (r *run) ownServices(recorder *tape.Recorder) map[string]http.Handler {
 		// One line for each service.
 		standin.Service:  r.keeper.OnlyInside(r.hasOwnNetwork(), http.HandlerFunc(r.keeper.Lend)),
 		askvault.Service: r.askService(),
+		boardtools.Name:  r.boardService(recorder),
 		toolcall.Service: r.toolService(recorder),
 	}
 }

@@ -168,6 +168,8 @@ type Wiring struct {
 	Declared []Declared `json:"declared,omitempty"`
 	// Servers names the agent's MCP servers that were wrapped.
 	Servers []string `json:"servers,omitempty"`
+	// Board says that the agent was given the board's tools.
+	Board bool `json:"board,omitempty"`
 	// Signed names the providers whose requests were signed with SigV4, and so
 	// cannot be edited.
 	Signed []string `json:"signed,omitempty"`

@@ -16,8 +16,9 @@ import (
 // A Caller is a run, or one command, as playhead knows it.
 type Caller struct {
 	Scope
-	// Sealed leaves it only what was granted to its own terminal or run.
-	Sealed bool
+	// Sealed, if set, is asked at each use. While it says yes, the caller has only
+	// what was granted to its own terminal, and can ask for nothing.
+	Sealed func() bool
 
 	Store *store.Store            // where its questions wait; without one the answer is no
 	Wait  time.Duration           // for an answer
@@ -68,13 +69,15 @@ func (a *Access) Granted() ([]Secret, error) {
 // grantOf returns the narrowest of the grants that apply.
 func (a *Access) grantOf(s Secret) (best Grant, found bool) {
 	for _, g := range s.Grants {
-		applies := !s.Own && g.Project != "" && g.includes(a.caller.Scope) && (!a.caller.Sealed || g.narrowness() >= oneTerminal)
+		applies := !s.Own && g.Project != "" && g.includes(a.caller.Scope) && (g.Terminal != "" || !a.isSealed())
 		if applies && (!found || g.narrowness() > best.narrowness()) {
 			best, found = g, true
 		}
 	}
 	return best, found
 }
+
+func (a *Access) isSealed() bool { return a.caller.Sealed != nil && a.caller.Sealed() }
 
 // A Use is one occasion on which a value is needed.
 type Use struct {
@@ -143,8 +146,11 @@ func (a *Access) note(event string, use Use, detail string) error {
 	return a.vault.note(audit.Entry{Event: event, Name: use.Name, Project: a.caller.Project, Run: a.caller.Run, Host: use.address(), Detail: detail})
 }
 
-// errNotGranted is also the answer for a name that the vault lacks.
-var errNotGranted = errors.New("it is not granted here")
+// These are also the answers for a name that the vault lacks.
+var (
+	errNotGranted = errors.New("it is not granted here")
+	errSealed     = errors.New("a person has sealed this terminal off from the vault")
+)
 
 func (a *Access) check(use Use) (Grant, error) {
 	s, err := a.vault.Find(use.Name)
@@ -152,7 +158,9 @@ func (a *Access) check(use Use) (Grant, error) {
 		return Grant{}, err
 	}
 	grant, found := a.grantOf(s)
-	if !found {
+	if !found && a.isSealed() {
+		return Grant{}, errSealed
+	} else if !found {
 		return Grant{}, errNotGranted
 	}
 	if use.Host == "" {

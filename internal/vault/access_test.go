@@ -27,8 +27,8 @@ func TestWhomAGrantIsFor(t *testing.T) {
 	}{
 		"a project's reaches its threads":       {project, Caller{Scope: thread}, true},
 		"but no project inside it":              {project, Caller{Scope: Scope{Project: "/p/q"}}, false},
-		"and no sealed terminal":                {project, Caller{Scope: terminal, Sealed: true}, false},
-		"which has its own":                     {terminal, Caller{Scope: terminal, Sealed: true}, true},
+		"and no sealed terminal":                {project, Caller{Scope: terminal, Sealed: func() bool { return true }}, false},
+		"which has its own":                     {terminal, Caller{Scope: terminal, Sealed: func() bool { return true }}, true},
 		"a thread's is for that thread":         {thread, Caller{Scope: thread}, true},
 		"not for the project":                   {thread, Caller{Scope: project}, false},
 		"nor for its namesake in another":       {thread, Caller{Scope: Scope{Project: "/q", Thread: "1"}}, false},
