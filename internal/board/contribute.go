@@ -26,6 +26,9 @@ func (b Board) Claim(ref string) (Task, error) {
 // Report says what the calling agent has done for its task. That never makes it done: one that
 // was claimed goes to be checked now, and one that the worker runs does when the agent exits.
 func (b Board) Report(ref, text string) (Task, error) {
+	if err := b.admit("a report", text); err != nil {
+		return Task{}, err
+	}
 	return b.change(reporting, ref, Entry{Kind: Reported, Text: text}, func(v *visit, t *Task) error {
 		if !slices.Contains(t.Latest().Runs, v.seat.Run) {
 			return fmt.Errorf("%w: only the agent that works on task %s can report on it", ErrRefused, ShortID(t.ID))
@@ -46,6 +49,9 @@ func (b Board) Report(ref, text string) (Task, error) {
 
 // Verify gives a reviewer's verdict on a task's newest attempt. Either way, a person decides.
 func (b Board) Verify(ref string, passed bool, text string) (Task, error) {
+	if err := b.admit("a verdict", text); err != nil {
+		return Task{}, err
+	}
 	kind := Faulted
 	if passed {
 		kind = Verified

@@ -2,6 +2,7 @@ package board
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/playhead/playhead/internal/note"
 )
@@ -42,6 +43,9 @@ func (b Board) Note(ref string) (note.Note, error) {
 // AddNote writes a note in the calling agent's thread.
 func (b Board) AddNote(title, text string) (note.Note, error) {
 	seat, err := b.Seat()
+	if err == nil {
+		err = b.admit("a note", title+"\n"+text)
+	}
 	if err != nil {
 		return note.Note{}, err
 	}
@@ -51,6 +55,9 @@ func (b Board) AddNote(title, text string) (note.Note, error) {
 // EditNote is [note.Shelf.Edit] for a note within the caller's reach.
 func (b Board) EditNote(ref string, edit note.Edit) (note.Note, error) {
 	n, err := b.Note(ref)
+	if err == nil {
+		err = b.admit("a note", edit.Title+"\n"+linesAdded(n.Text, edit.Text))
+	}
 	if err != nil {
 		return n, err
 	}
@@ -60,10 +67,22 @@ func (b Board) EditNote(ref string, edit note.Edit) (note.Note, error) {
 // AppendNote is [note.Shelf.Append] for a note within the caller's reach.
 func (b Board) AppendNote(ref, text string) (note.Note, error) {
 	n, err := b.Note(ref)
+	if err == nil {
+		err = b.admit("a note", text)
+	}
 	if err != nil {
 		return n, err
 	}
 	return note.In(b.store).Append(b.author(), n.ID, text)
+}
+
+// linesAdded spares an agent the blame for what a person wrote in the note before.
+func linesAdded(before, after string) string {
+	old := map[string]bool{}
+	for line := range strings.SplitSeq(before, "\n") {
+		old[line] = true
+	}
+	return strings.Join(slices.DeleteFunc(strings.Split(after, "\n"), func(line string) bool { return old[line] }), "\n")
 }
 
 func (b Board) author() note.Author {

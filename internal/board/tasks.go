@@ -70,6 +70,9 @@ func (b Board) Comment(ref, text string) (Task, error) {
 
 // ProposeDeletion asks a person to delete a task.
 func (b Board) ProposeDeletion(ref, reason string) (Task, error) {
+	if err := b.admit("a proposal", reason); err != nil {
+		return Task{}, err
+	}
 	return b.change(proposing, ref, Entry{Kind: Proposed, Text: reason}, func(v *visit, t *Task) error {
 		t.Proposal = &Proposal{v.by, reason}
 		return needText("a proposal", reason)
