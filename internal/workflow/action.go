@@ -91,7 +91,7 @@ func copyWithin(top *os.Root, from, to string) error {
 	if target, err := top.Stat(to); err == nil && os.SameFile(info, target) {
 		return fmt.Errorf("%s and %s are the same file", from, to)
 	}
-	return write(top, to, source, info.Mode().Perm())
+	return write(top, to, source, info.Mode().Perm()|0o200) // or the next run could not copy over it
 }
 
 func write(top *os.Root, path string, content io.Reader, mode fs.FileMode) error {
