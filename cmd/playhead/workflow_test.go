@@ -3,6 +3,7 @@
 package main
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -131,7 +132,13 @@ func TestWorkflowSendsEachFollowUpOnce(t *testing.T) {
 	p.WriteFile("edit.md", "Longer.")
 	wantParts(t, prompt("draft"), "Longer.")
 
+	if err := os.Rename(filepath.Join(p.Dir, "edit.md"), filepath.Join(p.Dir, "question.md")); err != nil {
+		t.Fatal(err)
+	}
+	wantParts(t, prompt("implement"), "Answer the question", "!Implement what")
+	wantParts(t, prompt("implement", "New work"), "Answer the question", "Implement what")
+
 	p.WriteFile(".env", "hidden")
-	p.link(".env", "question.md")
-	wantRefusal(t, p.Run("workflow", "run", "draft"), "question.md is a link")
+	p.link(".env", "edit.md")
+	wantRefusal(t, p.Run("workflow", "run", "draft"), "edit.md is a link")
 }

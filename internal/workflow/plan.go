@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -37,7 +36,7 @@ type Request struct {
 	Bypass  bool     // go ahead despite findings
 
 	// For a caller that has its own input and keeps its own place, as a task does.
-	Inputs []Input // checked, and sent after Text
+	Inputs []Input // checked, and sent after Text; with any, no follow-up file is read
 	After  string  // the run to go on from, in place of the conversation's latest
 }
 
@@ -125,66 +124,6 @@ func (p *Plan) recall() (err error) {
 		p.after, err = p.memory.lastRun()
 	}
 	return err
-}
-
-// readFollowUps takes the files that no agent has dealt with as they now are.
-func (p *Plan) readFollowUps() error {
-	top, err := os.OpenRoot(p.Spec.Dir)
-	if err != nil {
-		return err
-	}
-	defer top.Close()
-	for _, name := range []string{"edit.md", "question.md"} {
-		if info, err := top.Lstat(name); errors.Is(err, fs.ErrNotExist) {
-			continue
-		} else if err == nil && info.Mode()&fs.ModeSymlink != 0 { // it could put a hidden file into the prompt
-			return fmt.Errorf("%s is a link, and a follow-up is read only from a file", name)
-		}
-		file := Input{Source: name}
-		if file.Text, err = config.ReadText(top, name); err != nil {
-			return err
-		}
-		switch run, here, err := p.memory.answered(file); {
-		case err != nil:
-			return err
-		case run != "" && (!here || !p.Clear):
-			p.notef("%s is left out, as it has not changed since run %s dealt with it", name, run)
-		case strings.TrimSpace(file.Text) != "":
-			p.followUps = append(p.followUps, file)
-		}
-	}
-	return nil
-}
-
-// compose decides what the agent is asked. A follow-up takes the place of the task.
-func (p *Plan) compose() error {
-	var cut bool
-	if p.description, cut = escapeDescription(p.Spec.Config.Workflow().Description); cut {
-		p.notef("the project's description is cut to its first %d characters", longestDescription)
-	}
-	var ofIssue, followUp turn
-	var text []Input
-	if p.Issue != 0 {
-		ofIssue.inputs = []Input{{fmt.Sprintf("issue #%d", p.Issue), p.issue.Title + "\n\n" + p.issue.Body}}
-	}
-	if strings.TrimSpace(p.Text) != "" {
-		text = []Input{{"the command line", p.Text}}
-	}
-	text = append(text, p.Inputs...)
-	for _, file := range p.followUps {
-		followUp = followUp.then(turn{[]string{strings.TrimSuffix(file.Source, ".md")}, []Input{file}})
-	}
-	p.whole = ofIssue.then(turn{[]string{p.workflow.Task}, text})
-	if p.latest = p.whole; len(p.followUps) > 0 {
-		p.latest = turn{inputs: text}.then(followUp)
-		if p.whole = ofIssue.then(p.latest); !slices.Equal(followUp.tasks, []string{"question"}) {
-			p.whole.tasks = slices.Concat([]string{p.workflow.Task}, followUp.tasks) // there is no work to revise yet
-		}
-	}
-	if p.workflow.NeedsInput && len(p.whole.inputs) == 0 {
-		return fmt.Errorf("%s needs something to work from: give TEXT or --issue N, or write edit.md or question.md", p.Name)
-	}
-	return nil
 }
 
 // title names a run in lists, where the start of its prompt would only show the role.

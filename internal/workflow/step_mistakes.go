@@ -20,12 +20,12 @@ const mostRetries = 10
 type stepChecker struct {
 	catalog   Catalog
 	lines     config.Lines
-	variables []string // those that are set by now
-	checks    []string // the names of those so far
+	variables []string         // those that are set by now
+	checks    map[string]*step // those so far
 }
 
 func (c Catalog) checkSteps(w *Workflow) error {
-	checker := stepChecker{catalog: c, lines: w.lines, variables: ownVariables()}
+	checker := stepChecker{catalog: c, lines: w.lines, variables: ownVariables(), checks: map[string]*step{}}
 	for _, phase := range []struct {
 		name  string
 		steps []step
@@ -54,7 +54,7 @@ func (c *stepChecker) check(s *step, at string) (key string, err error) {
 		c.variables = append(c.variables, s.Variable)
 	}
 	if s.Check != "" {
-		c.checks = append(c.checks, s.Name)
+		c.checks[s.Name] = s
 	}
 	return "", nil
 }
@@ -117,14 +117,16 @@ func (c *stepChecker) checkFlow(s *step, at string) (key string, err error) {
 	switch {
 	case !slices.Contains([]string{"", "fail", "warn"}, s.OnFailure):
 		return "on_failure", fmt.Errorf(`it is "fail" or "warn", not %q`, s.OnFailure)
-	case s.Check != "" && slices.Contains(c.checks, s.Name):
+	case s.Check != "" && c.checks[s.Name] != nil:
 		return "name", fmt.Errorf("another check is named %q", s.Name)
 	case s.IfPassed != "" && s.IfFailed != "":
 		return "if_failed", errors.New("a step has if_passed or if_failed, not both")
-	case s.IfPassed != "" && !slices.Contains(c.checks, s.IfPassed):
+	case s.IfPassed != "" && c.checks[s.IfPassed] == nil:
 		return "if_passed", fmt.Errorf("no earlier check is named %q", s.IfPassed)
-	case s.IfFailed != "" && !slices.Contains(c.checks, s.IfFailed):
+	case s.IfFailed != "" && c.checks[s.IfFailed] == nil:
 		return "if_failed", fmt.Errorf("no earlier check is named %q", s.IfFailed)
+	case s.IfFailed != "" && c.checks[s.IfFailed].OnFailure != "warn":
+		return "if_failed", fmt.Errorf(`the workflow ends when %q fails, so this step is never taken: give that check on_failure = "warn"`, s.IfFailed)
 	case s.Retries < 0 || s.Retries > mostRetries:
 		return "retries", fmt.Errorf("it is a number from 0 to %d", mostRetries)
 	case s.Retries > 0 && strings.HasPrefix(at, "before"):

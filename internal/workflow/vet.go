@@ -18,11 +18,16 @@ func (p *Plan) vet() error {
 	}
 	inputs := []vet.Input{
 		{Source: "the argument", Text: p.Text},
-		{Source: "--context", Text: strings.Join(p.Context, "\n")},
+		{Source: "the list of context paths", Text: strings.Join(p.context, "\n")},
 		{Source: fmt.Sprintf("the title of issue #%d", p.Issue), Text: p.issue.Title},
 		{Source: fmt.Sprintf("issue #%d", p.Issue), Text: p.issue.Body},
 		{Source: "the project's description", Text: p.Spec.Config.Workflow().Description},
 		{Source: "the description in " + p.workflow.file, Path: p.workflow.file, Text: p.workflow.Description},
+	}
+	for _, s := range p.workflow.After {
+		if s.Retries > 0 { // the agent gets it with the check's output
+			inputs = append(inputs, vet.Input{Source: fmt.Sprintf("the hint of %q", s.Name), Path: p.workflow.file, Text: s.Hint})
+		}
 	}
 	for _, input := range p.Inputs {
 		inputs = append(inputs, vet.Input{Source: input.Source, Text: input.Text})

@@ -59,6 +59,7 @@ func TestAMistakeHasItsFileAndLine(t *testing.T) {
 		first + "check = 'command'\nrun = ' '":                            "8: run: it is empty",
 		first + "check = 'env_exists'\nvariable = '$A'":                   `8: variable: "$A" is no name`,
 		first + "run = 'a'\nif_failed = 'b'":                              `8: if_failed: no earlier check is named "b"`,
+		first + "run = 'a'\nif_failed = 'a'":                              `8: if_failed: the workflow ends when "a" fails`,
 		first + "check = 'command'\nrun = 'b'\nname = 'a'":                `9: name: another check is named "a"`,
 		first + "check = 'command'\nrun = 'b'\nretries = 99":              "9: retries: it is a number from 0 to 10",
 		first + "check = 'command'\nrun = 'b'\nretries = 1\nprompt = 'x'": `10: prompt: there is no prompt "x"`,
