@@ -94,34 +94,44 @@ func TestMCPProjectsServersSayTheSameThroughTheWrapperAndReplayWhenAbsent(t *tes
 	}
 }
 
-func TestMCPProjectsServerOverHTTPSaysTheSameAndReplaysWhenAbsent(t *testing.T) {
-	t.Parallel()
-	program := testkit.Need(t, "mcp-server-everything", "run `make tools`")
-	if !testkit.Isolate(t) { // it listens on every address, and on a port that must be free
-		return
-	}
+// everythingURL is where [serveEverything] listens.
+const everythingURL = "http://127.0.0.1:3001/mcp"
+
+// serveEverything starts that server over HTTP, and declares its host. It listens on every
+// address, and on a port that must be free, so the test must be isolated.
+func serveEverything(t *testing.T, p *testkit.Project) (stop func()) {
 	const address = "127.0.0.1:3001"
-	p := testkit.NewProject(t)
-	ctx, stop := context.WithCancel(t.Context())
-	server := exec.CommandContext(ctx, program, "streamableHttp")
+	ctx, kill := context.WithCancel(t.Context())
+	t.Cleanup(kill)
+	server := exec.CommandContext(ctx, testkit.Need(t, "mcp-server-everything", "run `make tools`"), "streamableHttp")
 	server.Env = p.Env
 	log := bufio.NewScanner(must(server.StderrPipe())(t))
 	if err := server.Start(); err != nil {
 		t.Fatal(err)
 	}
-	defer stop()
 	for log.Scan() && !strings.Contains(log.Text(), "listening") {
 	}
-	client := append(officialClient(t, p, "everything"), "http://"+address+"/mcp")
-	direct := withoutPlayhead(t, p, client...)
-
 	p.WriteFile("playhead.toml", fmt.Sprintf("[[http]]\nhost = \"http://%s\"\n", address))
+	return func() {
+		kill()
+		_ = server.Wait()
+		if conn, err := net.Dial("tcp", address); err == nil {
+			t.Fatalf("the server is still there, at %v", conn.RemoteAddr())
+		}
+	}
+}
+
+func TestMCPProjectsServerOverHTTPSaysTheSameAndReplaysWhenAbsent(t *testing.T) {
+	t.Parallel()
+	if !testkit.Isolate(t) {
+		return
+	}
+	p := testkit.NewProject(t)
+	stop := serveEverything(t, p)
+	client := append(officialClient(t, p, "everything"), everythingURL)
+	direct := withoutPlayhead(t, p, client...)
 	wantEqual(t, "what the client saw", p.MustRun(append([]string{"record", "--"}, client...)...).Stdout, direct)
 	stop()
-	_ = server.Wait()
-	if conn, err := net.Dial("tcp", address); err == nil {
-		t.Fatalf("the server is still there, at %v", conn.RemoteAddr())
-	}
 	replayed := p.MustRun("replay", "--strict", "last")
 	wantSameMessages(t, replayed.Stdout, direct)
 	wantText(t, replayed.Stderr, "identical")

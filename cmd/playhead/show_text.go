@@ -184,14 +184,16 @@ func printStep(step view.Step, c view.Call) error {
 		{"tokens", fmt.Sprintf("%s in (%s cached), %s out", tokens(c.InputTokens), tokens(c.CachedTokens), tokens(c.OutputTokens))},
 		{"cost", callCost(c)}, {"error", step.Answer.Error},
 	}
+	speaker := trace.Speaker("answer")
 	if c.Tool != nil {
+		speaker = "with the result"
 		facts = [][]string{call, {"effect", string(c.Tool.Effect)}, status}
 		step.Answer.Blocks = append([]trace.Block{c.Tool.Use()}, c.Tool.Outcome()...)
 	}
 	if err := printFacts(facts); err != nil {
 		return err
 	}
-	for _, turn := range append(step.Turns, trace.Turn{Speaker: "answer", Blocks: step.Answer.Blocks}) {
+	for _, turn := range append(step.Turns, trace.Turn{Speaker: speaker, Blocks: step.Answer.Blocks}) {
 		for _, block := range turn.Blocks {
 			printBlock(turn.Speaker, block)
 		}

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/tidwall/gjson"
 
 	"github.com/playhead/playhead/internal/testkit"
@@ -125,7 +126,7 @@ func TestToolCallsGoOutRedactedAndACaptureDoesWithoutThem(t *testing.T) {
 	wantEqual(t, "what has the address", runOutside(t, p, "sh", "-c", `grep -rl customer@ "$@" || true`, "-", pack, har), "")
 }
 
-func TestToolCallsShowInADiffAndInTheDashboard(t *testing.T) {
+func TestToolCallsShowInADiffTheDashboardAndItsExport(t *testing.T) {
 	t.Parallel()
 	p := withPythonSDK(t)
 	p.MustRun("record", "--name", "job", "--", "python3", "-B", "agent.py")
@@ -144,6 +145,11 @@ func TestToolCallsShowInADiffAndInTheDashboard(t *testing.T) {
 	tab.open(d, "/runs/"+other+"?call=8")
 	tab.see(".call .callout", "send_email was blocked")
 	tab.audit("tool-call-blocked")
+
+	p.MustRun("export", "html", "job", "-o", "job.html")
+	tab.do(chromedp.Navigate("file://" + filepath.Join(p.Dir, "job.html") + "#/runs/" + job + "?call=8"))
+	tab.see(".call .figures", "asked for by call 7")
+	tab.see(".call .result", "sent")
 }
 
 func TestNeitherATestNorAnImportedRunReachesAHostForARead(t *testing.T) {

@@ -52,7 +52,7 @@ func TestAReplayRunsOnlyTheReadsThatItHasNoRecordingOf(t *testing.T) {
 	agent = replayPuppet(t, p, "--writes", "allow")
 	wantEqual(t, "a recorded write", agent.useTool(`{"name":"send","arguments":{"to":"a","n":1}}`, "live"), "replay first")
 	wantEqual(t, "an allowed write", agent.useTool(`{"name":"send","arguments":{"to":"b","n":1}}`, "live"), "run")
-	agent.wantEnd(1, `now:      "b"`, "never made recorded call 2")
+	agent.wantEnd(1, `now:      "b"`, "never made recorded call 2 (send)")
 	wantRefusal(t, p.Run("replay", "job", "--writes", "ask"), "--writes is block or allow")
 }
 
@@ -155,4 +155,17 @@ func TestTheSidecarRefusesABadMessageAndKeepsACallThatNeverEnds(t *testing.T) {
 	wantText(t, agent.tellSidecar("begin", odd).body, `"unfinished":true`, `"wait_ms":`)
 	agent.wantEnd(0, "identical")
 	p.MustRun("unpack", "odd.zip")
+}
+
+func TestAReplayKeepsACallWhoseAnswerWasNeverFetched(t *testing.T) {
+	t.Parallel()
+	p, _ := withUpstream(t, echoModel)
+	agent := recordPuppet(t, p)
+	agent.tellSidecar("begin", `{"name":"slow"}`)
+	agent.tellSidecar("end", `{"id":1,"async":true}`)
+	agent.wantEnd(0)
+	agent = replayPuppet(t, p)
+	wantText(t, agent.tellSidecar("begin", `{"name":"slow"}`).body, `"wait"`)
+	agent.wantEnd(0)
+	wantText(t, p.MustRun("show", "last").Stdout, "abandoned", "slow")
 }

@@ -10,10 +10,7 @@ import (
 	"github.com/playhead/playhead/internal/toolcall"
 )
 
-// methodHTTP is that of no real message. It is stored among them, for an answer that was no stream of events.
-const methodHTTP = "playhead/http"
-
-// An envelope is how such an answer came.
+// An envelope is how an answer came that was no stream of events.
 type envelope struct {
 	Method string            `json:"method"`
 	Status int               `json:"status"`

@@ -104,6 +104,3 @@ func (c *connection) hearExit(code int) {
 		}
 	}
 }
-
-// methodExit is that of no real message. It is stored among them, where a server died.
-const methodExit = "playhead/exit"

@@ -21,6 +21,12 @@ const (
 	methodReady      = "notifications/initialized"
 )
 
+// These are the methods of no real message. They are stored among those of a call.
+const (
+	methodExit = "playhead/exit" // where the server died
+	methodHTTP = "playhead/http" // an envelope's
+)
+
 // setsUp reports whether a method changes the connection, so that a server which comes late must hear it too.
 func setsUp(method string) bool {
 	return slices.Contains([]string{

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/playhead/playhead/internal/toolcall"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/view"
 	"github.com/playhead/playhead/store"
@@ -48,7 +49,7 @@ func readTexts(st *store.Store, run trace.Run, calls []trace.Call) ([]texts, err
 	all := make([]texts, len(steps))
 	for i, step := range steps {
 		if step.Call.Kind == trace.ToolCall {
-			if all[i], err = readExchange(st, run, step.Call); err != nil {
+			if all[i], err = readTool(st, run, step.Call); err != nil {
 				return nil, err
 			}
 			continue
@@ -86,24 +87,35 @@ func (t *texts) addTurn(turn trace.Turn) {
 	}
 }
 
-// readExchange reads a call to a host that the settings declare as a tool.
-func readExchange(st *store.Store, run trace.Run, call trace.Call) (t texts, err error) {
+func readTool(st *store.Store, run trace.Run, call trace.Call) (t texts, err error) {
 	reader, err := st.Read(run.ID)
 	if err != nil {
 		return t, err
 	}
 	defer reader.Close()
+	name := call.Method + " " + call.Origin + call.Path // with its query, which a label lacks
+	if toolcall.IsRow(call) {
+		name = toolcall.Label(call)
+	}
+	arguments, result, err := ToolTexts(reader, call)
+	t.add(toolCall, name+" "+arguments)
+	t.add(toolResult, result)
+	return t, err
+}
+
+// ToolTexts returns the words in a tool call of any kind, without its media and the protocol's own fields.
+func ToolTexts(reader *store.Reader, call trace.Call) (arguments, result string, err error) {
+	if tool, err := view.ReadTool(reader, call); err != nil {
+		return "", "", err
+	} else if tool != nil {
+		return Plain(tool.Input), Plain([]byte(tool.Outcome()[0].Text)), nil
+	}
 	request, err := reader.Request(call.N)
 	if err != nil {
-		return t, err
+		return "", "", err
 	}
 	response, err := reader.Response(call.N)
-	if err != nil {
-		return t, err
-	}
-	t.add(toolCall, call.Method+" "+call.Origin+call.Path+" "+Plain(request.Body.Bytes()))
-	t.add(toolResult, Plain(response.Body))
-	return t, nil
+	return Plain(request.Body.Bytes()), Plain(response.Body), err
 }
 
 // Plain returns JSON as "name: value" without its escapes, which would turn a

@@ -3,11 +3,13 @@
 // A [Recorder] is the sidecar's source. It takes each answer from the upstream,
 // or from a [Playback] of an earlier run, and stores the call as the answer
 // ends. What the agent is sent never depends on whether that worked.
+//
+// It is also the source for the tool protocol, from [Recorder.Begin] on. A tool call
+// of any kind that a replay or a fork has no recording of meets the [WriteFence].
 package tape
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"net/http"
 	"slices"
@@ -23,7 +25,6 @@ import (
 	"github.com/playhead/playhead/internal/secret"
 	"github.com/playhead/playhead/internal/sidecar"
 	"github.com/playhead/playhead/internal/snapshot"
-	"github.com/playhead/playhead/internal/toolcall"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/store"
 )
@@ -65,8 +66,8 @@ type Recorder struct {
 	run     trace.Run
 	arrived int
 	tally   Tally
-	running map[int]*exchange                            // the tool calls that have begun, by their numbers
-	putOff  map[int]func(context.Context) toolcall.Reply // the recorded ones that are to be waited for
+	running map[int]*exchange // the tool calls that have begun, by their numbers
+	putOff  map[int]delivery  // the recorded ones that are to be waited for
 }
 
 // NewRecorder starts recording.
@@ -79,7 +80,7 @@ func NewRecorder(config Config) *Recorder {
 		run:        config.Run,
 		injections: agent.Injections(),
 		running:    map[int]*exchange{},
-		putOff:     map[int]func(context.Context) toolcall.Reply{},
+		putOff:     map[int]delivery{},
 	}
 	if config.Playback.forks() {
 		r.run.ForkedAt = config.Playback.fork.At

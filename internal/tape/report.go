@@ -123,11 +123,16 @@ func (r *report) add(finding string, grave bool) {
 	}
 }
 
-func label(call trace.Call) string {
-	name := fmt.Sprintf("call %d", call.N)
+// numberOf returns a call's number, and for a tool's call the tool.
+func numberOf(call trace.Call) string {
 	if toolcall.IsRow(call) || call.Kind == trace.ToolCall {
-		name += " (" + toolcall.Label(call) + ")"
+		return fmt.Sprintf("%d (%s)", call.N, toolcall.Label(call))
 	}
+	return strconv.Itoa(call.N)
+}
+
+func label(call trace.Call) string {
+	name := "call " + numberOf(call)
 	if call.Role == trace.Side {
 		return "side " + name + ", which decides nothing,"
 	}
@@ -138,7 +143,7 @@ func label(call trace.Call) string {
 func (r *report) conclude(unused []trace.Call, recordedExit *int, exit int) (trace.Verdict, []string) {
 	numbers := map[bool][]string{}
 	for _, call := range unused {
-		numbers[r.decides(call)] = append(numbers[r.decides(call)], strconv.Itoa(call.N))
+		numbers[r.decides(call)] = append(numbers[r.decides(call)], numberOf(call))
 	}
 	if list := numbers[true]; len(list) > 0 {
 		r.add("the agent never made recorded "+enumerate("call", list), true)

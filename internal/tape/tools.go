@@ -73,6 +73,9 @@ func (r *Recorder) endRunning() {
 	for _, n := range slices.Sorted(maps.Keys(r.running)) {
 		r.running[n].settle(0, toolcall.Outcome{Unfinished: true})
 	}
+	for _, n := range slices.Sorted(maps.Keys(r.putOff)) {
+		r.putOff[n].settle(0, toolcall.Outcome{Unfinished: true})
+	}
 }
 
 // admitTool numbers a call of the protocol's, and reads its request.
@@ -106,29 +109,38 @@ func (r *Recorder) replayTool(x *exchange, result match.Result) toolcall.Reply {
 		return x.block(finding)
 	}
 	p.order.begin[recorded.N].pass()
+	answer := delivery{x, recorded, outcome}
 	if !outcome.Async {
-		return r.deliver(ctx, x, recorded, outcome)
+		return r.deliver(ctx, answer)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.putOff[x.call.N] = func(ctx context.Context) toolcall.Reply { return r.deliver(ctx, x, recorded, outcome) }
+	r.putOff[x.call.N] = answer
 	return toolcall.Reply{Action: toolcall.Wait, ID: x.call.N}
 }
 
 // Wait implements toolcall.Source.
 func (r *Recorder) Wait(ctx context.Context, id int) (toolcall.Reply, error) {
 	r.mu.Lock()
-	deliver := r.putOff[id]
+	answer, waiting := r.putOff[id]
 	delete(r.putOff, id)
 	r.mu.Unlock()
-	if deliver == nil {
+	if !waiting {
 		return toolcall.Reply{}, fmt.Errorf("no call with the id %d is waiting: wait takes the id that begin gave, once", id)
 	}
-	return deliver(ctx), nil
+	return r.deliver(ctx, answer), nil
+}
+
+// A delivery is a call, with the recorded one that is to answer it.
+type delivery struct {
+	*exchange
+	recorded trace.Call
+	outcome  toolcall.Outcome
 }
 
 // deliver ends a recorded call, in its turn and with its files.
-func (r *Recorder) deliver(ctx context.Context, x *exchange, recorded trace.Call, outcome toolcall.Outcome) toolcall.Reply {
+func (r *Recorder) deliver(ctx context.Context, d delivery) toolcall.Reply {
+	x, recorded, outcome := d.exchange, d.recorded, d.outcome
 	if p := r.config.Playback; p.Offline() {
 		defer p.order.await(ctx, recorded)()
 		_, _ = io.Copy(io.Discard, r.paced(ctx, recorded, nil)) // for the keys that were pressed meanwhile

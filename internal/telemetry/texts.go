@@ -112,17 +112,13 @@ func (r *reading) callTexts(w *writer, st *store.Store, run trace.Run) error {
 			}
 			r.exchangeTexts(w, at, e)
 		case call.Kind == trace.ToolCall:
-			request, err := reader.Request(call.N)
+			arguments, result, err := search.ToolTexts(reader, call)
 			if err != nil {
 				return err
 			}
-			response, err := reader.Response(call.N)
-			if err != nil {
-				return err
-			}
-			w.write(config.Transcripts, at, "tool_call", toolcall.Label(call)+" "+search.Plain(request.Body.Bytes()))
+			w.write(config.Transcripts, at, "tool_call", toolcall.Label(call)+" "+arguments)
 			at.Time = at.Time.Add(call.Duration)
-			w.write(config.Transcripts, at, "tool_result", search.Plain(response.Body))
+			w.write(config.Transcripts, at, "tool_result", result)
 		}
 	}
 	return w.err

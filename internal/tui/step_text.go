@@ -30,6 +30,10 @@ func (w *stepWriter) exchange(run trace.Run, e view.Exchange) {
 	if e.AskedBy != 0 {
 		w.rows = append(w.rows, faint.of(fmt.Sprintf(" Asked for by call %d", e.AskedBy)))
 	}
+	if len(e.AskedFor) > 0 {
+		numbers := strings.ReplaceAll(strings.Trim(fmt.Sprint(e.AskedFor), "[]"), " ", ", ")
+		w.rows = append(w.rows, faint.wrap("Tool calls that it led to: "+numbers, 1, w.width)...)
+	}
 	if failure := e.Failure(); failure != "" {
 		w.section("Error")
 		w.text(bad, failure+"\n"+e.Answer.Error, 3, wordRows)
@@ -72,8 +76,10 @@ func callFacts(c trace.Call) string {
 	if c.Usage.Input != nil && c.Usage.Output != nil {
 		tokens = view.Tokens(*c.Usage.Input) + " in, " + view.Tokens(*c.Usage.Output) + " out"
 	}
-	if toolcall.IsRow(c) {
-		return dotted(role, string(c.Kind), string(toolcall.FromRow(c).Effect), view.Duration(c.Duration), string(c.Match))
+	if toolcall.IsRow(c) && c.Kind == trace.ToolCall {
+		return dotted(role, "tool", string(toolcall.FromRow(c).Effect), view.Duration(c.Duration), string(c.Match))
+	} else if toolcall.IsRow(c) {
+		return dotted(role, view.Duration(c.Duration), string(c.Match))
 	}
 	return dotted(role, cmp.Or(c.Model, c.Method+" "+c.Origin+c.Path), tokens, callCost(c), view.Duration(c.Duration), string(c.Match))
 }

@@ -120,9 +120,12 @@ func label(e view.Exchange) (row line) {
 	if e.Match == trace.Drift {
 		row = warning.of("drift ")
 	}
-	words := cmp.Or(e.Answer.Text(), e.Method+" "+e.Origin+e.Path)
+	words := cmp.Or(e.Answer.Text(), view.ToolName(e.Call), e.Method+" "+e.Origin+e.Path)
 	if view.IsAside(e.Call) {
 		return join(row, faint.brief("side: "+words))
+	}
+	if e.Kind == trace.ToolCall { // or it would read as the model's call that asked for it
+		row = join(row, faint.of("tool: "))
 	}
 	var tools line
 	for _, block := range e.Answer.Blocks {

@@ -23,6 +23,7 @@ type Tool struct {
 	Result  json.RawMessage `json:"result"`
 	Error   *string         `json:"error"`
 	Blocked bool            `json:"blocked"`
+	Unasked bool            `json:"unasked"` // it is no call, but what a server said between calls
 }
 
 // ReadTool returns nil for a call over HTTP.
@@ -46,6 +47,13 @@ func ReadTool(reader *store.Reader, call trace.Call) (*Tool, error) {
 	outcome, _ := toolcall.ParseOutcome(response.Body) // a pack's may be anything, and --response has its bytes
 	if tool.Result = outcome.Result; outcome.Error != nil {
 		tool.Error = new(outcome.Message())
+	}
+	// Such a row's arguments and result say only when to replay its message.
+	if len(outcome.Messages) == 1 && made.Side && gjson.GetBytes(outcome.Messages[0], "method").Str == made.Method {
+		tool.Input, tool.Result, tool.Unasked = nil, nil, true
+		if params := gjson.GetBytes(outcome.Messages[0], "params"); params.Exists() {
+			tool.Input = json.RawMessage(params.Raw)
+		}
 	}
 	return tool, nil
 }
@@ -76,6 +84,8 @@ func (t *Tool) Use() trace.Block {
 func (t *Tool) Outcome() []trace.Block {
 	if t.Error != nil {
 		return []trace.Block{{Kind: trace.ToolResult, Text: *t.Error, Failed: true}}
+	} else if t.Unasked {
+		return []trace.Block{{Kind: trace.ToolResult, Text: "(the server sent this unasked)"}}
 	}
 	result := gjson.ParseBytes(t.Result)
 	content := result.Get("content")
