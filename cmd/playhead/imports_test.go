@@ -11,7 +11,7 @@ import (
 // docs/architecture.md draws the same map.
 var layers = []string{
 	"internal/trace",
-	"internal/termtext", "internal/filelock", "internal/scratch", "internal/environ", "internal/build", "internal/smallfile", "internal/chunk", "internal/toolcall",
+	"internal/termtext", "internal/filelock", "internal/scratch", "internal/environ", "internal/build", "internal/smallfile", "internal/jsonedit", "internal/chunk", "internal/toolcall",
 	"store", "internal/approval",
 	"internal/secret", "internal/provider", "internal/price", "internal/gitdir", "internal/baregit", "internal/project",
 	"internal/audit", "internal/vault",
@@ -19,7 +19,7 @@ var layers = []string{
 	"internal/sidecar", "internal/agent", "internal/session", "internal/tape", "sdk", "internal/capture", "internal/tty", "pty", "internal/sandbox", "internal/supervisor",
 	"internal/view", "internal/diff", "internal/note",
 	"internal/active", "internal/mcp",
-	"internal/standin", "internal/typist", "internal/trust", "internal/vet", "internal/board", "internal/integration", "internal/outbox", "internal/search", "internal/telemetry", "internal/stage", "internal/askvault", "internal/boardtools", "internal/runner",
+	"internal/standin", "internal/typist", "internal/trust", "internal/vet", "internal/board", "internal/integration", "internal/outbox", "internal/search", "internal/telemetry", "internal/stage", "internal/askvault", "internal/boardtools", "internal/hook", "internal/runner",
 	"internal/pack", "internal/importer",
 	"internal/export", "internal/restore", "internal/rewind", "internal/workflow", "internal/action", "internal/terminal", "internal/schedule", "internal/gitpanel", "internal/tui",
 	"internal/worktree", "internal/task", "internal/worker",

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/playhead/playhead/internal/hook"
 	"github.com/playhead/playhead/internal/runner"
 	"github.com/playhead/playhead/internal/terminal"
 	"github.com/playhead/playhead/internal/view"
@@ -94,6 +95,7 @@ func inTerminal(spec runner.Spec) runner.Spec {
 		if folder, err := terminalFolder(); err == nil {
 			spec.Terminal = id
 			spec.Began = func(run string) { folder.TellOfRun(id, run) }
+			spec.Asks = func(q hook.Question) { folder.TellOfQuestion(id, q) }
 		}
 	}
 	return spec

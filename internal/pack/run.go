@@ -141,7 +141,7 @@ func checkWiring(c *checker, w trace.Wiring) {
 		isKey := slices.ContainsFunc(provider.All(), func(p provider.Provider) bool { return slices.Contains(p.KeyVars, name) })
 		c.want(isKey, fmt.Sprintf("wiring.keys.%d", i), name, "the variable of a provider's key")
 	}
-	for _, name := range slices.Concat(w.Proxied, w.Signed, w.Servers) {
+	for _, name := range slices.Concat(w.Proxied, w.Signed, w.Servers, w.Hooks) {
 		c.plain("wiring", name)
 	}
 	for i, kept := range w.StandIns {

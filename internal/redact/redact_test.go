@@ -216,7 +216,7 @@ func TestAllOfARunsTextIsMasked(t *testing.T) {
 	var run trace.Run
 	fill(reflect.ValueOf(&run).Elem(), address)
 	run.ID, run.Parent, run.StartCommit, run.EndCommit, run.Agent.Name = "", "", "", "", ""
-	run.Wiring.Keys, run.Wiring.Proxied, run.Wiring.Signed, run.Wiring.Settled = nil, nil, nil, nil
+	run.Wiring.Keys, run.Wiring.Proxied, run.Wiring.Signed, run.Wiring.Settled, run.Wiring.Hooks = nil, nil, nil, nil, nil
 	run.Wiring.StandIns[0].Name = ""
 	run.Wiring.Declared[0] = trace.Declared{Pattern: address}
 	run.Files.Packed.Replaced = map[string]string{address: ""}

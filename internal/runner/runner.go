@@ -17,6 +17,7 @@ import (
 	"github.com/playhead/playhead/internal/agent"
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/environ"
+	"github.com/playhead/playhead/internal/hook"
 	"github.com/playhead/playhead/internal/match"
 	"github.com/playhead/playhead/internal/price"
 	"github.com/playhead/playhead/internal/sandbox"
@@ -70,6 +71,7 @@ type Spec struct {
 	Consent func(trace.Run) error    // asks whether an imported run's command may start
 	Borrow  func(reason string) bool // asks whether the checkout may be borrowed; nil for no
 	Began   func(id string)          // hears of the run once it is stored; may be nil
+	Asks    func(hook.Question)      // shows the agent's question beside its screen, or the zero one; may be nil
 
 	Unreported bool // it goes to none of the team's destinations
 }
@@ -151,6 +153,7 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 		return Result{}, err
 	}
 	r.keepVariables()
+	r.noteHooks()
 	r.chooseFiles()
 	if r.Recording != nil { // first, so that it is read while the sandbox is built
 		if r.playback, err = tape.NewPlayback(r.Store, *r.Recording, r.record, Rules(r.Recording, &r.record, r.Config.Ignore), r.Fork); err != nil {

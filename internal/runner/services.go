@@ -5,6 +5,7 @@ import (
 
 	"github.com/playhead/playhead/internal/askvault"
 	"github.com/playhead/playhead/internal/boardtools"
+	"github.com/playhead/playhead/internal/hook"
 	"github.com/playhead/playhead/internal/standin"
 	"github.com/playhead/playhead/internal/tape"
 	"github.com/playhead/playhead/internal/toolcall"
@@ -18,6 +19,7 @@ func (r *run) ownServices(recorder *tape.Recorder) map[string]http.Handler {
 		standin.Service:  r.keeper.OnlyInside(r.hasOwnNetwork(), http.HandlerFunc(r.keeper.Lend)),
 		askvault.Service: r.askService(),
 		boardtools.Name:  r.boardService(recorder),
+		hook.ServiceName: r.hookService(recorder),
 		toolcall.Service: r.toolService(recorder),
 	}
 }

@@ -42,7 +42,7 @@ func (r *run) setStage() (err error) {
 		return err
 	}
 	if err = fill(r.stage); err == nil && !r.InPlace {
-		err = r.stage.CopyState(r.disguised(r.settled(r.state())))
+		err = r.stage.CopyState(r.disguised(r.hooked(r.settled(r.state()))))
 	}
 	for _, note := range r.stage.Notes {
 		sayNow(note)

@@ -40,8 +40,11 @@ func (r *Recorder) Value(ctx context.Context, name string) (json.RawMessage, err
 
 // Mark returns the event for a mark that the program sets now.
 func (r *Recorder) Mark(name string) trace.Event {
-	return trace.Event{Kind: trace.MarkEvent, Time: time.Now(), Name: r.config.Secrets.MaskString(name)}
+	return trace.Event{Kind: trace.MarkEvent, Time: time.Now(), Name: r.Mask(name)}
 }
+
+// Mask returns a text of the program's as it may be stored.
+func (r *Recorder) Mask(text string) string { return r.config.Secrets.MaskString(text) }
 
 func freshValue(name string) any {
 	if name == toolcall.Now {

@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/playhead/playhead/internal/hook"
 	"github.com/playhead/playhead/pty"
 )
 
@@ -109,8 +110,15 @@ func (f Folder) CloseAll() error {
 // TellOfRun has a terminal link to a run that has begun in it. An agent cannot
 // forge that, since a holder refuses whatever is part of a run. A failure costs
 // only the link.
-func (f Folder) TellOfRun(id, run string) {
-	if holder, err := f.askHolder(id, request{Ask: askNote, Run: run}); err == nil {
+func (f Folder) TellOfRun(id, run string) { f.tell(id, request{Ask: askNote, Run: run}) }
+
+// TellOfQuestion has a terminal wait for the person, and say for what. The zero question ends that.
+func (f Folder) TellOfQuestion(id string, question hook.Question) {
+	f.tell(id, request{Ask: askShow, Question: question})
+}
+
+func (f Folder) tell(id string, news request) {
+	if holder, err := f.askHolder(id, news); err == nil {
 		_ = awaitEnd(holder)
 	}
 }

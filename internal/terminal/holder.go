@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/playhead/playhead/internal/hook"
 	"github.com/playhead/playhead/internal/supervisor"
 	"github.com/playhead/playhead/pty"
 )
@@ -138,7 +139,13 @@ func (h *holder) update(change func(*Status)) {
 	defer h.mu.Unlock()
 	status := &h.Spec.Status
 	before := *status
-	if change(status); status.State != before.State {
+	change(status)
+	if status.State == Idle || status.State == Exited { // the agent that asked is gone
+		status.Asks = hook.Question{}
+	} else if status.Asks != (hook.Question{}) {
+		status.State = Waiting
+	}
+	if status.State != before.State {
 		status.Since = time.Now()
 	}
 	if *status != before {
@@ -155,6 +162,8 @@ func (h *holder) answer(caller *wire, asked request) {
 		h.show(caller, asked.Size)
 	case askNote:
 		h.update(func(status *Status) { status.Run = asked.Run })
+	case askShow:
+		h.update(func(status *Status) { status.Asks = asked.Question })
 	case askClose:
 		h.stop()
 		select {} // the caller waits for this process to end

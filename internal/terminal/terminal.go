@@ -15,6 +15,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/playhead/playhead/internal/hook"
 )
 
 // Command is the first argument that makes this binary a holder.
@@ -61,6 +63,8 @@ type Status struct {
 	ExitCode *int      `json:"exit_code"`
 	Run      string    `json:"run,omitempty"`     // the latest run that began in it
 	Program  string    `json:"program,omitempty"` // what a shell is running
+
+	Asks hook.Question `json:"asks,omitzero"` // what its agent waits for an answer to, if a hook has told
 }
 
 // Label is the state as people read it.

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/playhead/playhead/internal/hook"
 	"github.com/playhead/playhead/internal/tty/brisk"
 	"github.com/playhead/playhead/pty"
 )
@@ -37,14 +38,16 @@ const (
 	askAttach = "attach"
 	askClose  = "close" // the connection ends once that is done
 	askNote   = "note"  // that a run has begun in the terminal; likewise
+	askShow   = "show"  // that run's question, or none; likewise
 	askLink   = "link"  // of the dashboard
 	askOpen   = "open"  // its link, which it also opens in a browser
 )
 
 type request struct {
-	Ask  string
-	Size pty.Size
-	Run  string `json:",omitempty"`
+	Ask      string
+	Size     pty.Size
+	Run      string        `json:",omitempty"`
+	Question hook.Question `json:",omitzero"`
 }
 
 // A wire carries frames. One goroutine may receive, and any may send.

@@ -27,6 +27,8 @@ const (
 	StepEvent     EventKind = "step"
 	CheckEvent    EventKind = "check"
 	BranchEvent   EventKind = "branch"
+	QuestionEvent EventKind = "question" // an agent's, to the person
+	PlanEvent     EventKind = "plan"
 )
 
 // An Outcome says how an event ended.

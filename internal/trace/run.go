@@ -170,6 +170,8 @@ type Wiring struct {
 	Servers []string `json:"servers,omitempty"`
 	// Board says that the agent was given the board's tools.
 	Board bool `json:"board,omitempty"`
+	// Hooks names the agents whose settings had playhead's hooks.
+	Hooks []string `json:"hooks,omitempty"`
 	// Signed names the providers whose requests were signed with SigV4, and so
 	// cannot be edited.
 	Signed []string `json:"signed,omitempty"`

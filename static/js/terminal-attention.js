@@ -7,7 +7,7 @@ import { notify } from "./notifications.js";
 import { navigate } from "./router.js";
 import { setWaiting } from "./title.js";
 
-/** @typedef {{id: string, title: string, program?: string, state: string, since: string}} Info */
+/** @typedef {{id: string, title: string, program?: string, state: string, since: string, asks?: {title: string}}} Info */
 
 export function followTerminals() {
   /** @type {Set<string> | undefined} those that waited at the last look */
@@ -49,7 +49,7 @@ function show(count, waiting) {
 }
 
 /** @param {Info} terminal */
-function announce({ id, title, program }) {
+function announce({ id, title, program, asks }) {
   const isWatched = document.hasFocus() && document.getElementById(`tile-${id}`);
-  if (!isWatched) notify(id, `${program ?? title} waits for you`, `playhead, terminal ${id}`, () => navigate(`/terminals/${id}`));
+  if (!isWatched) notify(id, `${program ?? title} waits for you`, asks?.title ?? `playhead, terminal ${id}`, () => navigate(`/terminals/${id}`));
 }
