@@ -5,9 +5,12 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/creack/pty"
 
 	"github.com/playhead/playhead/internal/scripted"
 	"github.com/playhead/playhead/internal/terminal"
@@ -30,7 +33,7 @@ func TestRealAgentsShowTheirQuestionsAndPlans(t *testing.T) {
 		"codex question":  {ask("request_user_input", "id", "database"), []string{"--enable", "default_mode_request_user_input"}, "Postgres: A server"},
 		"gemini question": {ask("ask_user", "type", "choice"), nil, "Postgres: A server"},
 		"claude plan": {
-			scripted.Script{Steps: []scripted.Step{{Tool: "ExitPlanMode", Arguments: map[string]any{"plan": plan}}}},
+			scripted.Script{Steps: []scripted.Step{{Tool: "ExitPlanMode", Arguments: map[string]any{}}}},
 			[]string{"--permission-mode", "plan"}, plan,
 		},
 		"codex plan": {scripted.Script{Last: "<proposed_plan>\n" + plan + "\n</proposed_plan>\n"}, nil, plan},
@@ -50,6 +53,11 @@ func TestRealAgentsShowTheirQuestionsAndPlans(t *testing.T) {
 			}
 			job := newGreetingJob(t, agent)
 			job.model.Script = c.script
+			job.beforeEachAnswer(t, func(request []byte) { // Claude Code names the file that a model is to write
+				if path := regexp.MustCompile(`/[\w/.-]+/\.claude/plans/[\w-]+\.md`).Find(request); path != nil {
+					job.WriteFile(string(path), plan)
+				}
+			})
 			job.writeHome(agent.firstRun)
 			job.MustRun("hooks", "install", agent.program)
 			// The first of its usual flags would answer for the person.
@@ -64,4 +72,16 @@ func TestRealAgentsShowTheirQuestionsAndPlans(t *testing.T) {
 			}
 		})
 	}
+}
+
+// Codex would stop to ask about hooks that are new to it, and take the recording's keys for the answer.
+func TestHooksInstalledSinceARecordingStayOutOfItsReplay(t *testing.T) {
+	testkit.Need(t, "codex", "run `make tools`")
+	if !testkit.Isolate(t) {
+		return
+	}
+	job := newGreetingJob(t, realAgents()["codex"])
+	job.recordInTerminal(t, &pty.Winsize{Rows: 40, Cols: 120})
+	job.MustRun("hooks", "install", "codex")
+	job.MustRun("replay", "--strict", "job")
 }

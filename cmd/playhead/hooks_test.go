@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -237,24 +238,39 @@ func codexTrustsHooks(agent realAgent) []string {
 	return nil
 }
 
+// beforeEachAnswer gives the job a provider that first shows each request to act.
+func (job greetingJob) beforeEachAnswer(t *testing.T, act func(request []byte)) *httptest.Server {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		act(body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		job.model.ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	job.Setenv(job.agent.baseURLVar, server.URL+job.agent.baseURLPath)
+	return server
+}
+
 func goOnAfterAComment(t *testing.T, agent realAgent) {
 	const comment = "Say it in French, please."
 	job := newGreetingJob(t, agent)
 	job.model.Script = scripted.Script{}
 	var commented atomic.Bool
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := job.beforeEachAnswer(t, func([]byte) {
 		if !commented.Swap(true) {
 			atTheBoard(t, job.Project, func(b hookedBoard) error { return b.comment(comment) })
 		}
-		job.model.ServeHTTP(w, r)
-	}))
-	defer server.Close()
-	job.Setenv(agent.baseURLVar, server.URL+agent.baseURLPath)
+	})
 	job.MustRun("hooks", "install", agent.program)
 	recording := job.MustRun(slices.Concat([]string{"record", "--sandbox", "--name", "job", "--", agent.program}, agent.headless, codexTrustsHooks(agent))...)
 	calls := job.show(t, "job").mainCalls()
 	if len(calls) != 2 || !strings.Contains(job.MustRun("show", "job", "--call", fmt.Sprint(calls[1].N), "--request").Stdout, comment) {
 		t.Fatalf("want a second turn, about the comment: %+v\n%v", calls, recording)
+	}
+
+	job.MustRun("fork", "job", "--at", fmt.Sprint(calls[1].N), "--name", "fork")
+	if forked := job.show(t, "fork").mainCalls(); len(forked) != 2 || forked[1].Source != "live" {
+		t.Errorf("a fork at the second turn has %+v", forked)
 	}
 
 	server.Close()
