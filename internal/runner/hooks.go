@@ -69,6 +69,9 @@ func (r *run) hookService(recorder *tape.Recorder) http.Handler {
 	service := &hook.Service{
 		Agent: r.agent.Name, Calls: recorder, Mask: recorder.Mask, Show: r.showQuestion,
 		Take: func() (string, error) {
+			if r.Recording != nil { // a fork is an experiment, which the board's work would spoil
+				return "", nil
+			}
 			if last, err := board.AsWorker(r.Store).LastSeq(); last == 0 { // a project that has no board gets none
 				return "", err
 			}
