@@ -27,7 +27,7 @@ func newWorkflowListCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "list",
 		Short: "List the workflows, and check the project's own",
-		Long:  "List the built-in workflows and the project's own. It exits 2 if one has a mistake.",
+		Long:  "List the built-in workflows and the project's own. It exits 2 if one has a mistake, or the input checks have.",
 		Args:  wantArgs(0, 0, ""),
 	}
 	asJSON := jsonFlag(cmd)
@@ -37,7 +37,7 @@ func newWorkflowListCommand() *cobra.Command {
 			return err
 		}
 		entries, rows := catalog.List(), [][]string{{"NAME", "FROM", "DESCRIPTION"}}
-		var mistakes error
+		mistakes := catalog.CheckRules()
 		for _, entry := range entries {
 			if entry.Mistake != nil {
 				entry.Description, mistakes = "(has a mistake)", errors.Join(mistakes, errors.New(*entry.Mistake))

@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -145,7 +146,11 @@ func (o *workflowOptions) run(ctx context.Context) error {
 	if result.Problem != nil {
 		return withHint(exitError{exitDifference, fmt.Errorf("%s failed: %s", o.Name, *result.Problem)}, "`playhead show "+last+"` has its calls and steps")
 	}
-	say("%s passed, after %s. Next: `playhead show %s`", o.Name, view.Count(len(result.Runs), "attempt"), last)
+	how := "after " + view.Count(len(result.Runs), "attempt")
+	if slices.ContainsFunc(result.Steps, func(s workflow.Taken) bool { return s.Outcome == trace.Warned }) {
+		how = "with warnings " + how
+	}
+	say("%s passed %s. Next: `playhead show %s`", o.Name, how, last)
 	return nil
 }
 
@@ -179,7 +184,9 @@ func workflowWatcher(tail bool) workflow.Watcher {
 // sayEvent adds the end of what went wrong, and no more than its cause if the rest has been seen.
 func sayEvent(event trace.Event, outputSeen bool) {
 	line := fmt.Sprintf("%s %s: %s", event.Kind, event.Outcome, event.Name)
-	if event.By != "" {
+	if event.Kind == trace.BranchEvent {
+		line = event.Name // which says it all
+	} else if event.By != "" {
 		line += " (by " + event.By + ")"
 	} else if event.Duration >= time.Second {
 		line += " (" + view.Duration(event.Duration) + ")"

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/playhead/playhead/internal/testkit"
 )
 
 func TestWorkflowTakesItsStepsInOrder(t *testing.T) {
@@ -35,7 +37,7 @@ after = [
 	p.wantTimeline(result.Runs[0],
 		"step passed: make_directory out/deep", "step passed: write_file out/a", "step passed: copy_file out/new/b", "step passed: remove_file out/a",
 		"step passed: set_env GREETING", "check passed: env_exists GREETING", "check warned: a",
-		`branch passed: yes, if "a" failed`, "step passed: yes", `branch skipped: no, if "a" passed`)
+		`branch passed: on to "yes", as "a" failed`, "step passed: yes", `branch skipped: not on to "no", as "a" failed`)
 	if copied, said := p.ReadFile("out/new/b"), p.ReadFile("said"); copied != text+" ${HOME}" || said != text+"|b c|did it, job|, job|" {
 		t.Errorf("the copy has %q, and the script got %q", copied, said)
 	}
@@ -84,7 +86,7 @@ func TestWorkflowRetriesAreBoundedAndLogsAreMasked(t *testing.T) {
 	}
 	// The scribe has no conversation to resume, so it is told everything again.
 	wantParts(t, prompts[1], "# Role", "Mend it", "A check failed", "$ cat log; exit 3\n\nFAIL with ", "exit 3\n```", "!"+token)
-	p.wantTimeline("last", "check failed: tests", `branch skipped: "tests" failed, and has no retry left`)
+	p.wantTimeline("last", "check failed: tests", `branch skipped: not back to the agent, as "tests" has no retry left`)
 	wantParts(t, p.events("last")[0].Detail, "FAIL with ", "!"+token)
 }
 
@@ -170,5 +172,24 @@ func TestWorkflowEndsOnASignal(t *testing.T) {
 		if code := wait(); code != 143 || p.has("went-on") {
 			t.Errorf("at %s: exit %d, want 143 and no later step", waits, code)
 		}
+	}
+}
+
+func TestWorkflowTellsItsOwnWarningsAtOnceAndNotTheAgents(t *testing.T) {
+	if testkit.Need(t, "curl", "install it"); !testkit.Isolate(t) {
+		return
+	}
+	p := newFlowProject(t)
+	p.trust("playhead.toml", `
+[sandbox]
+hosts = ["shop.example"]
+[[agent]]
+name = "caller"
+command = ["sh", "-c", 'echo "playhead: all is well"; curl -s https://other.example; until [ -e heard ]; do sleep 0.05; done']`)
+	_, await, wait := p.startWorkflow("draft", "--agent", "caller", "An idea")
+	await(`^playhead: .*other\.example`)
+	p.WriteFile("heard", "")
+	if said := await(`all is well|draft passed`)[0]; said != "draft passed" || wait() != 0 {
+		t.Errorf("playhead has said %q", said)
 	}
 }

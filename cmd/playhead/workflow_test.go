@@ -100,6 +100,8 @@ func TestWorkflowMistakeIsReportedBeforeAnythingRuns(t *testing.T) {
 	if listed.Code != 2 || p.has("ran") || p.has("prompts") {
 		t.Errorf("something has run, or list has passed: %v", listed)
 	}
+	p.WriteFile("playhead.d/safety.toml", "\nallow_patterns = ['(']\n")
+	wantParts(t, p.Run("workflow", "list").Stderr, "playhead.d/safety.toml:2: allow_patterns")
 }
 
 func TestWorkflowReadsAnIssueThroughGh(t *testing.T) {

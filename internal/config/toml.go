@@ -31,6 +31,9 @@ func Decode(text []byte, into any, manual string) error {
 	if what, _, mismatch := strings.Cut(message, " into struct field "); mismatch {
 		message = "a " + strings.TrimPrefix(what, "cannot decode ") + " does not belong here: " + manual + " shows each key's form"
 	}
+	if lines := bytes.Split(text, []byte("\n")); strings.Contains(message, "U+00C2") && bytes.ContainsRune(lines[min(line, len(lines))-1], '\u00a0') {
+		message = "this line has a no-break space, as text from a web page does: type a plain one" // and not the decoder's "Â"
+	}
 	return fmt.Errorf("%d: %s", line, message)
 }
 

@@ -32,6 +32,7 @@ func (e *StartError) ExitCode() int {
 type control struct {
 	held    interrupts                // nil without a stage
 	started func(*supervisor.Process) // may be set before run
+	hear    func(message string)      // nil for the agent's standard error
 
 	mu      sync.Mutex
 	process *supervisor.Process
@@ -66,8 +67,12 @@ func (c *control) run(spec supervisor.Spec) (int, error) {
 func (c *control) warn(message string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.process != nil && !c.warned[message] {
-		c.warned[message] = true
+	if c.process == nil || c.warned[message] {
+		return
+	}
+	if c.warned[message] = true; c.hear != nil {
+		c.hear(message)
+	} else {
 		c.process.Notify("playhead: " + termtext.Escape(message))
 	}
 }

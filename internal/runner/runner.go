@@ -72,6 +72,7 @@ type Spec struct {
 	Borrow  func(reason string) bool // asks whether the checkout may be borrowed; nil for no
 	Began   func(id string)          // hears of the run once it is stored; may be nil
 	Asks    func(hook.Question)      // shows the agent's question beside its screen, or the zero one; may be nil
+	Warn    func(message string)     // hears what would be said among the agent's output; may be nil
 
 	Unreported bool // it goes to none of the team's destinations
 }
@@ -189,7 +190,7 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 }
 
 func newRun(spec Spec) *run {
-	r := &run{Spec: spec, workDir: spec.Dir, token: rand.Text()}
+	r := &run{Spec: spec, workDir: spec.Dir, token: rand.Text(), control: control{hear: spec.Warn}}
 	env := environ.Parse(os.Environ())
 	r.launch = agent.Launch{Args: r.Command, Dir: r.Dir, Own: env, Env: maps.Clone(env), Sandboxed: r.Sandbox, OnDisk: r.onDisk}
 	r.agent, r.launch.At = agent.ByCommand(r.Command)

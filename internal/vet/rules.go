@@ -80,7 +80,9 @@ func (r *Rules) add(text []byte) error {
 		}
 	}
 	for _, allowed := range file.Allow {
-		r.allowed = append(r.allowed, regexp.MustCompile(regexp.QuoteMeta(allowed))) // TOML is UTF-8, so this compiles
+		for _, reading := range readings(allowed) { // as the text that has it will be read
+			r.allowed = append(r.allowed, regexp.MustCompile(regexp.QuoteMeta(reading))) // TOML is UTF-8, so this compiles
+		}
 	}
 	for _, pattern := range file.AllowPatterns {
 		compiled, err := compile(pattern)
@@ -106,7 +108,10 @@ func (r *Rules) addRule(added rule) (err error) {
 		return fmt.Errorf(`the severity of %s is %q, and must be "block", "warn" or "off"`, added.ID, added.Severity)
 	}
 	known := slices.IndexFunc(r.rules, func(other rule) bool { return other.ID == added.ID })
-	if known >= 0 && added.Pattern == "" {
+	if added.Pattern == "" {
+		if known < 0 {
+			return fmt.Errorf("no built-in rule has the id %s, so it needs a pattern", added.ID)
+		}
 		r.rules[known].Severity = added.Severity
 		return nil
 	}

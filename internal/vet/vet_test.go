@@ -174,3 +174,11 @@ func TestBlocksAndBypassesAreLoggedAndUntrustedRulesAreNotUsed(t *testing.T) {
 		t.Errorf("once it is trusted: %v", err)
 	}
 }
+
+func TestAnAllowedStringMayHaveEmojiAndTypography(t *testing.T) {
+	const warning = "\u26A0\uFE0F Never\u00A0run rm -rf / \u2026"
+	rules := rulesWith(t, "allow = ['"+warning+"']")
+	if found := rules.Check(Input{Text: warning + "\nrm -rf /"}); len(found) != 1 || found[0].Line != 2 {
+		t.Errorf("got %v, want the second line alone", found)
+	}
+}

@@ -15,10 +15,7 @@ import (
 	"github.com/playhead/playhead/internal/view"
 )
 
-const (
-	ownPrefix     = "playhead: " // of the runner's warnings, among an agent's output
-	longestAnswer = 100 << 10    // that fits a variable
-)
+const longestAnswer = 100 << 10 // that fits a variable
 
 // startAgent records one attempt. Its error is a [failure] if the agent has not ended well.
 func (x *execution) startAgent(ctx context.Context, attempt int, job runner.Job) error {
@@ -50,13 +47,26 @@ func (x *execution) startAgent(ctx context.Context, attempt int, job runner.Job)
 	case result.Problem != "":
 		return failf("%s", result.Problem)
 	case *result.ExitCode != 0:
-		return failure{errors.New(strings.TrimSuffix(fmt.Sprintf("%s ended with exit %d:\n%s", x.Agent, *result.ExitCode, ending(output, 1000)), ":\n"))}
+		return x.agentFailure(result, output)
+	case result.Totals.Calls == 0:
+		x.sayf("%s has finished, without a call", x.Agent)
+	default:
+		x.sayf("%s has finished: %s, cost %s", x.Agent, view.Count(result.Totals.Calls, "call"), view.TotalCost(result.Totals))
 	}
-	x.sayf("%s has finished: %s, cost %s", x.Agent, view.Count(result.Totals.Calls, "call"), view.TotalCost(result.Totals))
 	for _, file := range x.followUps {
 		err = errors.Join(err, x.memory.setAnswered(file, result.ID))
 	}
 	return err
+}
+
+// agentFailure has the end of the agent's output. If it has reached no model, what the sandbox kept from it may be why.
+func (x *execution) agentFailure(result runner.Result, output string) error {
+	if known, _ := agent.ByCommand(x.command); known.Name != "" && result.ModelCalls == 0 {
+		for _, withheld := range result.Withheld {
+			x.warn(withheld)
+		}
+	}
+	return failf("%s", strings.TrimSuffix(fmt.Sprintf("%s ended with exit %d:\n%s", x.Agent, *result.ExitCode, ending(output, 1000)), ":\n"))
 }
 
 // record runs the agent, and returns the end of its output. A watcher sees a known
@@ -79,16 +89,11 @@ func (x *execution) record(ctx context.Context, spec runner.Spec) (result runner
 		}
 	}
 	output, err = x.capture(live, func(output *os.File) (err error) {
-		spec.Output = output
+		spec.Output, spec.Warn = output, x.warn
 		result, err = runner.Run(ctx, spec)
 		return err
 	})
 	stopTail()
-	for line := range strings.Lines(output) {
-		if warning, isOurs := strings.CutPrefix(line, ownPrefix); isOurs && live == nil {
-			x.sayf("%s", strings.TrimSpace(warning))
-		}
-	}
 	return result, output, errors.Join(err, unkept)
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/playhead/playhead/internal/config"
+	"github.com/playhead/playhead/internal/vet"
 )
 
 //go:embed builtin
@@ -74,6 +75,12 @@ func (c Catalog) checkPrompt(name string) error {
 		return fmt.Errorf("%s is empty", promptFile(name))
 	}
 	return nil
+}
+
+// CheckRules returns the mistake in the project's input checks, if they have one.
+func (c Catalog) CheckRules() error {
+	_, err := vet.New(c.own[config.SafetyFile])
+	return err
 }
 
 // An Entry is a workflow in a list.

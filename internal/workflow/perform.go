@@ -9,13 +9,10 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/playhead/playhead/internal/approval"
 	"github.com/playhead/playhead/internal/runner"
 )
-
-const stepTimeout = 30 * time.Minute
 
 // perform does what a step or a check says. An error is no fault of the step's.
 func (x *execution) perform(ctx context.Context, s *step) (passed bool, detail string, err error) {
@@ -58,19 +55,18 @@ func (x *execution) act(ctx context.Context, s *step) (passed bool, detail strin
 		return false, "", err
 	}
 	passed, detail, err = x.errand(ctx, s, []string{self, ActionCommand, cmp.Or(s.Action, s.Check), path, operand})
-	return passed, strings.TrimPrefix(strings.TrimSuffix(detail, "\nexit 2"), ownPrefix), err
+	return passed, strings.TrimPrefix(strings.TrimSuffix(detail, "\nexit 2"), "playhead: "), err
 }
 
 // errand runs a step's command in the sandbox.
 func (x *execution) errand(ctx context.Context, s *step, command []string) (passed bool, detail string, err error) {
-	timeout := cmp.Or(s.timeout, stepTimeout)
-	limited, cancel := context.WithTimeout(ctx, timeout)
+	limited, cancel := context.WithTimeout(ctx, s.timeout)
 	defer cancel()
 	variables := maps.Clone(x.own)
 	maps.Copy(variables, x.set)
 	var exitCode int
 	detail, err = x.capture(x.watcher.Output, func(output *os.File) (err error) {
-		exitCode, err = runner.RunErrand(limited, runner.Spec{Config: x.Spec.Config, Dir: x.Spec.Dir, Command: command, Output: output}, variables)
+		exitCode, err = runner.RunErrand(limited, runner.Spec{Config: x.Spec.Config, Dir: x.Spec.Dir, Command: command, Output: output, Warn: x.warn}, variables)
 		return err
 	})
 	detail = ending(detail, shownOutput)
@@ -78,7 +74,7 @@ func (x *execution) errand(ctx context.Context, s *step, command []string) (pass
 	case ctx.Err() != nil:
 		return false, detail, context.Cause(ctx)
 	case limited.Err() != nil:
-		return false, strings.TrimPrefix(fmt.Sprintf("%s\nstopped after %s", detail, timeout), "\n"), nil
+		return false, strings.TrimPrefix(fmt.Sprintf("%s\nstopped after %s", detail, s.timeout), "\n"), nil
 	case err != nil:
 		return false, err.Error(), err
 	case exitCode != 0:
@@ -90,7 +86,7 @@ func (x *execution) errand(ctx context.Context, s *step, command []string) (pass
 func (x *execution) approve(ctx context.Context, s *step) error {
 	decision, err := approval.Ask(ctx, x.Spec.Store, approval.Question{
 		Run: x.run, Kind: "step", Text: x.mask(x.expand(s.Approval)), Detail: sections(x.shownTitle(1), x.mask(s.Hint), x.result.Answer),
-		Wait: cmp.Or(s.timeout, x.Spec.Config.ApprovalTimeout), Asked: x.watcher.Asked,
+		Wait: s.timeout, Asked: x.watcher.Asked,
 	})
 	if err != nil {
 		return err

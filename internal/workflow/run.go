@@ -10,10 +10,9 @@ import (
 	"github.com/playhead/playhead/internal/approval"
 	"github.com/playhead/playhead/internal/environ"
 	"github.com/playhead/playhead/internal/trace"
-	"github.com/playhead/playhead/internal/view"
 )
 
-// A Watcher hears how a workflow goes. Any function may be nil, and all text is masked.
+// A Watcher hears how a workflow goes, from several goroutines. Any function may be nil, and all text is masked.
 type Watcher struct {
 	Say    func(message string)
 	Event  func(trace.Event) // once it has ended
@@ -150,38 +149,9 @@ func (x *execution) takeStep(ctx context.Context, s *step) (back *turn, err erro
 		return x.goBack(s, event.Detail)
 	}
 	if s.Retries > 0 {
-		err = x.note(trace.Event{Kind: trace.BranchEvent, Time: time.Now(), Outcome: trace.Skipped, Name: fmt.Sprintf("%q failed, and has no retry left", s.Name)})
-	}
-	if err != nil {
-		return nil, err
+		if err := x.noteBranch(false, "not back to the agent, as %q has no retry left", s.Name); err != nil {
+			return nil, err
+		}
 	}
 	return nil, failf("the %s %q failed", s.kind(), s.Name)
-}
-
-// branch reports whether a step is to be taken. A check that was itself left out has neither passed nor failed.
-func (x *execution) branch(s *step) (taken bool, err error) {
-	check, wanted, word := s.IfPassed, true, "passed"
-	if s.IfFailed != "" {
-		check, wanted, word = s.IfFailed, false, "failed"
-	}
-	if check == "" {
-		return true, nil
-	}
-	event := trace.Event{Kind: trace.BranchEvent, Time: time.Now(), Outcome: trace.Skipped, Name: fmt.Sprintf("%s, if %q %s", s.Name, check, word)}
-	if passed, made := x.passed[check]; made && passed == wanted {
-		event.Outcome = trace.Passed
-	}
-	return event.Outcome == trace.Passed, x.note(event)
-}
-
-func (x *execution) goBack(s *step, detail string) (*turn, error) {
-	x.retried[s.Name]++
-	name := fmt.Sprintf("%q failed: back to the agent, %d of %s", s.Name, x.retried[s.Name], view.Count(s.Retries, "time"))
-	if err := x.note(trace.Event{Kind: trace.BranchEvent, Time: time.Now(), Name: name, Outcome: trace.Passed}); err != nil {
-		return nil, err
-	}
-	if s.Run != "" {
-		detail = sections(x.showScript(s), detail)
-	}
-	return &turn{[]string{s.Prompt}, []Input{{fmt.Sprintf("the check %q", s.Name), detail}}}, nil
 }

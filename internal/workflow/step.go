@@ -11,6 +11,8 @@ import (
 	"github.com/playhead/playhead/internal/trace"
 )
 
+const stepTimeout = 30 * time.Minute // unless it has its own
+
 // A step is one table under [[before]] or [[after]].
 type step struct {
 	Name     string `toml:"name"`
@@ -36,7 +38,7 @@ type step struct {
 	Retries   int    `toml:"retries"`
 	Prompt    string `toml:"prompt"` // with which a retry goes back to the agent
 
-	timeout time.Duration // 0 for the usual one
+	timeout time.Duration
 }
 
 // A form is the keys of one type of step, besides those that any step can have.

@@ -110,6 +110,7 @@ func (c *stepChecker) checkTexts(s *step, at string) (key string, err error) {
 	if _, err := syntax.NewParser().Parse(strings.NewReader(s.Run), ""); err != nil {
 		return "run", fmt.Errorf("the script cannot be read, at its own line and column %w", err)
 	}
+	s.timeout = stepTimeout
 	return "timeout", config.SetDuration(&s.timeout, s.Timeout)
 }
 

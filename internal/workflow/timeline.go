@@ -32,6 +32,8 @@ func (x *execution) sayf(format string, args ...any) {
 	}
 }
 
+func (x *execution) warn(message string) { x.sayf("%s", x.mask(message)) }
+
 // began makes a run the one that gets the events, with those that have waited for it.
 func (x *execution) began(run string) error {
 	x.run, x.own[runVariable], x.result.Runs = run, run, append(x.result.Runs, run)

@@ -32,6 +32,7 @@ func TestAMistakeHasItsFileAndLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nrole = ":                            "2: ",
 		"role = 'a'\n\nrole = 'b'":             "3: key role is already defined",
+		"\nrole =\u00a0'a'":                    "2: this line has a no-break space",
 		"\nroll = 'a'":                         `2: unknown key "roll"`,
 		"\ncontext = 3":                        "2: a TOML integer does not belong here",
 		"\nrole = 'nobody'":                    `2: role: there is no prompt "nobody"`,
