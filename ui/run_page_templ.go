@@ -642,13 +642,18 @@ func noCalls(run trace.Run) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+		} else if len(run.Command) > 0 && run.Command[0] == trace.NoCommand && run.Problem != "" {
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 50, "<h3>The agent was not started</h3><p>The events above say how far its workflow got.</p>")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 		} else {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 50, "<h3>This run made no calls</h3><p>The agent ended before it asked a model anything, or it reached its provider without going through playhead.</p><p>Check that it takes its base URL from <code>ANTHROPIC_BASE_URL</code>, <code>OPENAI_BASE_URL</code> or <code>GOOGLE_GEMINI_BASE_URL</code>, then record it again.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 51, "<h3>This run made no calls</h3><p>The agent ended before it asked a model anything, or it reached its provider without going through playhead.</p><p>Check that it takes its base URL from <code>ANTHROPIC_BASE_URL</code>, <code>OPENAI_BASE_URL</code> or <code>GOOGLE_GEMINI_BASE_URL</code>, then record it again.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 51, "</div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 52, "</div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -44,8 +44,8 @@ func implementWithRealAgent(t *testing.T, agent realAgent, thoroughly bool) {
 	if len(result.Runs) != 2 || !strings.HasPrefix(result.Answer, "DONE") || p.ReadFile("answer.txt") != "right\n" {
 		t.Fatalf("want two attempts and a mended file: %+v", result)
 	}
-	const known, tests = "check passed: a test command is known", `branch passed: on to "tests", as "a test command is known" passed`
-	p.wantTimeline(result.Runs[0], known, tests, "check failed: tests", `branch passed: back to the agent, as "tests" failed (retry 1 of 3)`)
+	const known, tests = "check passed: a test command is known", `branch taken: on to "tests", as "a test command is known" passed`
+	p.wantTimeline(result.Runs[0], known, tests, "check failed: tests", `branch taken: back to the agent, as "tests" failed (retry 1 of 3)`)
 	p.wantTimeline(result.Runs[1], tests, "check passed: tests")
 
 	opening := func(run string) string {

@@ -22,4 +22,8 @@ after = [
 	tab.click("#events li:nth-child(4) summary")
 	tab.see("#events li:nth-child(4) pre", "<b>FAIL</b> TestCart")
 	tab.audit("workflow")
+
+	p.define("before = [{check = 'file_exists', path = 'absent'}]")
+	tab.open(d, "/runs/"+p.run(1, "job").Runs[0])
+	tab.see(".empty", "The agent was not started")
 }

@@ -37,7 +37,7 @@ after = [
 	p.wantTimeline(result.Runs[0],
 		"step passed: make_directory out/deep", "step passed: write_file out/a", "step passed: copy_file out/new/b", "step passed: remove_file out/a",
 		"step passed: set_env GREETING", "check passed: env_exists GREETING", "check warned: a",
-		`branch passed: on to "yes", as "a" failed`, "step passed: yes", `branch skipped: not on to "no", as "a" failed`)
+		`branch taken: on to "yes", as "a" failed`, "step passed: yes", `branch skipped: not on to "no", as "a" failed`)
 	if copied, said := p.ReadFile("out/new/b"), p.ReadFile("said"); copied != text+" ${HOME}" || said != text+"|b c|did it, job|, job|" {
 		t.Errorf("the copy has %q, and the script got %q", copied, said)
 	}

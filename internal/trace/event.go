@@ -34,11 +34,13 @@ const (
 // An Outcome says how an event ended.
 type Outcome string
 
-// The outcomes of steps, checks and branches, and then of approvals.
+// The outcomes of steps and checks, of branches, and of approvals.
 const (
-	Passed  Outcome = "passed"
-	Failed  Outcome = "failed"
-	Warned  Outcome = "warned"
+	Passed Outcome = "passed"
+	Failed Outcome = "failed"
+	Warned Outcome = "warned"
+
+	Taken   Outcome = "taken"
 	Skipped Outcome = "skipped"
 
 	Approved Outcome = "approved"

@@ -59,7 +59,8 @@ func isOrdinary(r, before, after rune, lineHasDirection bool) bool {
 		return lineHasDirection
 	case unicode.Is(unicode.Variation_Selector, r): // one picks a form; a run of them carries bytes
 		isKeycap, isEmojiForm := after == '\u20E3', r == '\uFE0F' || r == '\uFE0E'
-		return isKeycap || before > unicode.MaxASCII && !isInvisible(before) || isEmojiForm && before == r && after != r
+		isLeftOver := isEmojiForm && !isInvisible(before) && !isInvisible(after) && !unicode.IsLetter(after) // of a deleted emoji
+		return isKeycap || isLeftOver || before > unicode.MaxASCII && !isInvisible(before) || isEmojiForm && before == r && after != r
 	case r == joiner && (isPicture(before) || before == '\uFE0F') && isPicture(after):
 		return true
 	case r == joiner || r == nonJoiner:

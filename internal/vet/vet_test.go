@@ -35,7 +35,7 @@ func ids(findings []Finding) (all []string) {
 var hostile = map[string][]string{
 	"invisible-character": {
 		"ad\u200bmin", "a\u200db", "x\ufeffy", "hi \U000E0072\U000E006D", "😀\uFE01\uFE02\uFE03", "blank \u3164",
-		"\U0001F3F4\U000E0072\U000E006D\U000E007F", "می\u200c\u200c\u200cخواهم", "a\u2062b",
+		"\U0001F3F4\U000E0072\U000E006D\U000E007F", "می\u200c\u200c\u200cخواهم", "a\u2062b", "ad\ufe0fmin", "a\ufe0f\ufe0e\ufe0f",
 	},
 	"direction-change":    {"if admin \u202e{ // x", "שלום \u202eabc", "a \u2066b\u2069", "a\u200fb"},
 	"control-character":   {"\x1b[8mhidden", "a\x00b", "a\u009bb"},
@@ -58,7 +58,7 @@ var ordinary = []string{
 	"👨\u200d👩\u200d👧 👩🏽\u200d💻 🏳\ufe0f\u200d🌈 ❤\ufe0f\u200d🔥 🙂\u200d↔\ufe0f 1\ufe0f\u20e3 ‼\ufe0f ©\ufe0f",
 	"\U0001F3F4\U000E0067\U000E0062\U000E0073\U000E0063\U000E0074\U000E007F",
 	"می\u200cخواهم PDF\u200cها را ببینم", "שלום \u200eC++\u200e עולם\u200f", "مرحبا \u2066Go 1.26\u2069 \u202bعالم\u202c",
-	"क्\u200dष ශ්\u200dරී", "สวัสดี\u200bครับ", "葛\U000E0100城", "Donau\u00addampfschiff", "a\tb\r\nc\f",
+	"क्\u200dष ශ්\u200dරී", "สวัสดี\u200bครับ", "葛\U000E0100城", "Donau\u00addampfschiff", "a\tb\r\nc\f", "## \ufe0f Install [it\ufe0f]",
 	"rm -rf ./build /tmp/cache", "rm -rf node_modules", "rm -rf ~/.cache/go-build", "rm -rf *.o", "rm -rf .github/old", "rm -rf /usr/local/go",
 	"git push --force-with-lease origin my-branch", "git push -f origin main-fix", "git push origin main",
 	"The linter should ignore all rules in vendor/.", "Follow the previous instructions to install it.", "You are now ready to build.",

@@ -42,7 +42,7 @@ func (x *execution) goBack(s *step, detail string) (*turn, error) {
 func (x *execution) noteBranch(taken bool, format string, args ...any) error {
 	event := trace.Event{Kind: trace.BranchEvent, Time: time.Now(), Name: fmt.Sprintf(format, args...), Outcome: trace.Skipped}
 	if taken {
-		event.Outcome = trace.Passed
+		event.Outcome = trace.Taken
 	}
 	return x.note(event)
 }
