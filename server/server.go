@@ -25,6 +25,7 @@ import (
 	"github.com/playhead/playhead/internal/terminal"
 	"github.com/playhead/playhead/internal/termtext"
 	"github.com/playhead/playhead/internal/trust"
+	"github.com/playhead/playhead/internal/webhook"
 	"github.com/playhead/playhead/internal/worker"
 	"github.com/playhead/playhead/store"
 )
@@ -88,9 +89,9 @@ func (s *Server) Serve(ctx context.Context) error {
 	}
 	defer web.Close()
 	defer search.Follow(s.store)()
-	defer worker.Start(worker.Site{Store: s.store, Root: project.Root(s.dir), Warn: func(err error) {
-		fmt.Fprintln(os.Stderr, "playhead: warning:", termtext.Escape(err.Error()))
-	}})()
+	say := func(text string) { fmt.Fprintln(os.Stderr, "playhead:", termtext.Escape(text)) }
+	defer worker.Start(worker.Site{Store: s.store, Root: project.Root(s.dir), Warn: func(err error) { say("warning: " + err.Error()) }})()
+	defer webhook.Start(s.store, project.Root(s.dir), say)()
 	changed := s.store.Watch(ctx)
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(s.listener) }()

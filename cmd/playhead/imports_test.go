@@ -24,6 +24,7 @@ var layers = []string{
 	"internal/export", "internal/restore", "internal/rewind", "internal/workflow", "internal/action", "internal/terminal", "internal/schedule", "internal/gitpanel", "internal/tui",
 	"internal/worktree", "internal/task", "internal/worker",
 	"internal/golden",
+	"internal/webhook",
 	"csp", "static", "ui", "internal/runpage", "server", "internal/scripted", "internal/demo", "internal/doctor",
 	"cmd/playhead",
 	"internal/testkit", "internal/bench", "internal/dist",

@@ -4,7 +4,7 @@
 // turns them into arguments for playhead's own binary, so a front end can do
 // nothing that the command line cannot. [Title] and [Question] are the words
 // with which every front end offers an action, and [Agents] lists what
-// [Record] can start.
+// [Record] can start. A [Sender] has the short list for chat and GitHub.
 package action
 
 import (

@@ -25,6 +25,7 @@ type Config struct {
 	Prices          []price.Override // the project's first
 	StallTimeout    time.Duration
 	ApprovalTimeout time.Duration
+	Listen          string // for the services that give commands
 	Sandbox         Sandbox
 	Destructive     []Destructive
 	Ignore          Ignore
@@ -62,7 +63,7 @@ type Host struct {
 
 // Load reads the settings that apply to the project at root.
 func Load(root string) (Config, error) {
-	config := Config{StallTimeout: 30 * time.Minute, ApprovalTimeout: 2 * time.Minute}
+	config := Config{StallTimeout: 30 * time.Minute, ApprovalTimeout: 2 * time.Minute, Listen: DefaultListen}
 	if path := UserFile(); path != "" {
 		part, err := config.addFile(path, root)
 		if err != nil {

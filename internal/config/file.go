@@ -14,6 +14,7 @@ import (
 type file struct {
 	StallTimeout    string `toml:"stall_timeout"`
 	ApprovalTimeout string `toml:"approval_timeout"`
+	Listen          string `toml:"listen"`
 	HTTP            []struct {
 		Host string `toml:"host"`
 	} `toml:"http"`
@@ -57,6 +58,9 @@ func (c *Config) add(text []byte, root string, isProject bool) (Part, error) {
 	}
 	if err := SetDuration(&c.ApprovalTimeout, f.ApprovalTimeout); err != nil {
 		return wrong("approval_timeout", 0, err)
+	}
+	if err := c.setListen(f.Listen, isProject); err != nil {
+		return wrong("listen", 0, err)
 	}
 	var hosts []Host
 	for i, entry := range f.Provider {
