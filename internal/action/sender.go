@@ -137,7 +137,7 @@ func (s Sender) add(text string) (string, error) {
 
 // Add adds a task. A title that is too long to be one moves into the description.
 func (s Sender) Add(d board.Draft) (board.Task, error) {
-	if short := termtext.Flatten(d.Title, titleWidth); short != strings.Join(strings.Fields(d.Title), " ") {
+	if short := termtext.Flatten(d.Title, board.MaxTitle); short != strings.Join(strings.Fields(d.Title), " ") {
 		d.Title, d.Description = short, strings.TrimSpace(d.Title+"\n\n"+d.Description)
 	}
 	return s.Board.AddTask(d)

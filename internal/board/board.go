@@ -36,10 +36,10 @@ var (
 // MaxText is the most bytes in a description, a plan, a comment or a report.
 const MaxText = 64 << 10
 
-const (
-	maxTitle    = 200 // characters
-	shortIDSize = 8
-)
+// MaxTitle is the most characters in a title.
+const MaxTitle = 200
+
+const shortIDSize = 8
 
 // A Board is one store's threads and tasks, as one caller may see and change them.
 type Board struct {
@@ -83,8 +83,8 @@ func cleanTitle(title string) (string, error) {
 	switch {
 	case title == "":
 		return "", fmt.Errorf("%w: it needs a title", ErrInvalid)
-	case utf8.RuneCountInString(title) > maxTitle:
-		return "", fmt.Errorf("%w: its title is longer than %d characters", ErrInvalid, maxTitle)
+	case utf8.RuneCountInString(title) > MaxTitle:
+		return "", fmt.Errorf("%w: its title is longer than %d characters", ErrInvalid, MaxTitle)
 	case !utf8.ValidString(title) || strings.ContainsFunc(title, termtext.Unsafe):
 		return "", fmt.Errorf("%w: its title is not plain text", ErrInvalid)
 	}
