@@ -139,6 +139,7 @@ func TestTheSidecarRefusesABadMessageAndKeepsACallThatNeverEnds(t *testing.T) {
 		{"begin", `{"name":"a","effect":"maybe"}`, "read or write"}, {"begin", `{"name":"` + strings.Repeat("a", 257) + `"}`, "256 bytes"},
 		{"end", `{"id":9}`, "no call with the id 9"}, {"end", `{"id":1,"error":"no"}`, "must be an object"}, {"wait", `{"id":1}`, "no call"},
 		{"value", `{"name":"today"}`, "now, random or uuid"}, {"mark", `{}`, "name is missing"}, {"start", `{}`, "older than the SDK"},
+		{"mark", `{"name":7}`, "name cannot be a JSON number"}, {"begin", `[]`, "the request cannot be a JSON array"},
 	} {
 		answer := agent.tellSidecar(c[0], c[1])
 		if wantText(t, answer.body, c[2]); answer.StatusCode/100 != 4 {

@@ -79,7 +79,10 @@ type verb func(ctx context.Context, body []byte) (any, error)
 func takes[T any](serve func(context.Context, T) (any, error)) verb {
 	return func(ctx context.Context, body []byte) (any, error) {
 		var message T
-		if err := json.Unmarshal(body, &message); err != nil && len(body) > 0 {
+		err := json.Unmarshal(body, &message)
+		if wrong, is := errors.AsType[*json.UnmarshalTypeError](err); is {
+			return nil, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "the request"), wrong.Value)
+		} else if err != nil && len(body) > 0 {
 			return nil, fmt.Errorf("the request is not the JSON that was expected: %w", err)
 		}
 		return serve(ctx, message)
