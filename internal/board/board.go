@@ -62,9 +62,10 @@ func ShortID(id string) string { return id[:min(len(id), shortIDSize)] }
 type named interface{ names() (id, title string) }
 
 // pick returns the one that has ref for its id, else for its title, else at the start of its id.
+// A short id counts as an id, or anybody could take another's place by having that for a title.
 func pick[T named](all []T, noun, ref string) (none T, err error) {
 	for _, matches := range []func(id, title string) bool{
-		func(id, _ string) bool { return id == ref },
+		func(id, _ string) bool { return len(ref) >= shortIDSize && strings.HasPrefix(id, ref) },
 		func(_, title string) bool { return strings.EqualFold(title, ref) },
 		func(id, _ string) bool { return ref != "" && strings.HasPrefix(id, ref) },
 	} {

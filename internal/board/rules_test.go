@@ -119,3 +119,12 @@ func TestOnlyAPersonsTextGoesUnchecked(t *testing.T) {
 		}
 	}
 }
+
+func TestATitleCannotStandForAnotherTasksShortID(t *testing.T) {
+	p := newProject(t)
+	meant := p.add(board.Draft{Title: "meant"})
+	must(p.agent(board.Arrival{}).AddTask(board.Draft{Title: board.ShortID(meant)}))
+	if found := must(p.person.Task(board.ShortID(meant))); found.ID != meant {
+		t.Errorf("the short id gave the task of %s", found.Author)
+	}
+}
