@@ -1,6 +1,7 @@
 package action
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,6 +22,9 @@ const (
 	SayRun    = "run"
 	SayCancel = "cancel"
 )
+
+// ErrNoCommand comes with what a [Sender] could have said.
+var ErrNoCommand = errors.New("that is no command")
 
 const (
 	mostListed = 15 // fits the shortest message of any chat
@@ -52,7 +56,6 @@ func commands() []command {
 }
 
 // Obey carries out a line such as "run 1f2e3d", and returns plain text for the sender.
-// A line that is no command is an [ErrUnknown] that lists them.
 func (s Sender) Obey(line string) (reply string, err error) {
 	word, text := FirstWord(line)
 	if word == "task" { // as on the command line
@@ -63,11 +66,11 @@ func (s Sender) Obey(line string) (reply string, err error) {
 	case word == "" || word == "help":
 		return help(), nil
 	case at < 0:
-		return "", fmt.Errorf("%w: %q\n%s", ErrUnknown, termtext.Shorten(word, 20), help())
+		return "", fmt.Errorf("%w; these are:\n%s", ErrNoCommand, help())
 	}
 	c := commands()[at]
 	if (text == "") != (c.takes == "") {
-		return "", badField("write it as %q", strings.TrimSpace(c.word+" "+c.takes))
+		return "", fmt.Errorf("%w: write it as %q", ErrNoCommand, strings.TrimSpace(c.word+" "+c.takes))
 	}
 	return c.obey(s, text)
 }

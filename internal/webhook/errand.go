@@ -81,7 +81,7 @@ func (rc *receiver) failure(e errand, err error) outcome {
 		rc.warn(e.setup.Kind, err)
 		return outcome{status: http.StatusUnprocessableEntity, text: blocked.Error()}
 	}
-	for _, theirs := range []error{action.ErrUnknown, action.ErrField, board.ErrRefused, board.ErrNotFound, board.ErrInvalid, board.ErrState} {
+	for _, theirs := range []error{action.ErrNoCommand, board.ErrRefused, board.ErrNotFound, board.ErrInvalid, board.ErrState} {
 		if errors.Is(err, theirs) {
 			return outcome{status: http.StatusUnprocessableEntity, text: err.Error()}
 		}

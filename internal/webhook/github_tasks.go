@@ -28,7 +28,7 @@ func (issue githubIssue) obeying(line string) func(action.Sender) (string, error
 		case word == action.SayCancel:
 			return s.Obey(word + " " + tasks[0].ID)
 		case word != action.SayAdd && word != action.SayRun:
-			return "", fmt.Errorf("%w: a comment can say add, run or cancel", action.ErrUnknown)
+			return "", fmt.Errorf("%w: a comment can say add, run or cancel", action.ErrNoCommand)
 		}
 		var task board.Task
 		if len(tasks) == 0 {
