@@ -51,6 +51,7 @@ type Part struct {
 	Destructive []Destructive
 	Redactions  []Redaction // as they are written
 
+	Tasks    Tasks
 	Workflow Workflow
 	Recipes  map[string]string // from [ReadRecipes], where they are wanted
 }

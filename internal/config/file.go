@@ -33,6 +33,8 @@ type file struct {
 	Telemetry Telemetry `toml:"telemetry"`
 
 	Workflow Workflow `toml:"workflow"`
+
+	Tasks tasksTable `toml:"tasks"`
 }
 
 type priceEntry struct {
@@ -118,13 +120,17 @@ func (c *Config) add(text []byte, root string, isProject bool) (Part, error) {
 	if key, err := c.Telemetry.add(f.Telemetry, isProject); err != nil {
 		return wrong("telemetry."+key, 0, err)
 	}
+	tasks, key, err := f.Tasks.parse()
+	if err != nil {
+		return wrong("tasks."+key, 0, err)
+	}
 	sandbox, key, err := f.Sandbox.parse(root)
 	if err != nil {
 		return wrong("sandbox."+key, 0, err)
 	}
 	c.Hosts, c.Prices = slices.Concat(hosts, c.Hosts), slices.Concat(prices, c.Prices)
 	c.Sandbox.add(sandbox)
-	return Part{Hosts: hosts, Prices: prices, Sandbox: sandbox, Tools: f.Tools, Agents: agents, Redactions: f.Redact, Destructive: f.Destructive, Workflow: f.Workflow}, nil
+	return Part{Hosts: hosts, Prices: prices, Sandbox: sandbox, Tools: f.Tools, Agents: agents, Redactions: f.Redact, Destructive: f.Destructive, Workflow: f.Workflow, Tasks: tasks}, nil
 }
 
 func (p priceEntry) check() error {

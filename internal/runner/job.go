@@ -23,6 +23,7 @@ type Job struct {
 	// of this agent's, the agent resumes it, and gets FollowUp in place of Prompt.
 	After    string
 	FollowUp string
+	AsTyped  bool // Agent is the whole command, and gets no prompt
 }
 
 // A resumption is the session that a recording goes on with.
@@ -44,6 +45,9 @@ func ForJob(spec Spec, job Job) (_ Spec, prompt string, err error) {
 		return spec, "", SetupError{fmt.Errorf("the prompt has %d KiB, and an agent can be given %d: put the bulk in a file, and name that", len(prompt)>>10, maxPrompt>>10)}
 	}
 	spec.Command, spec.Sandbox, spec.NoInput = agent.Unattended(job.Agent, prompt), true, true
+	if job.AsTyped {
+		spec.Command = job.Agent
+	}
 	return spec, prompt, nil
 }
 
@@ -53,7 +57,7 @@ func (s *Spec) Resumes() bool { return s.resumes != nil }
 // findSession returns nil if the job has to begin a new conversation.
 func findSession(st *store.Store, job Job) (*resumption, error) {
 	command, known := agent.ReadCommand(job.Agent)
-	if job.After == "" || !known {
+	if job.After == "" || job.AsTyped || !known {
 		return nil, nil
 	}
 	earlier, err := st.Find(job.After)

@@ -51,6 +51,8 @@ type Spec struct {
 	NoInput bool     // the agent's standard input is empty, and it is stopped when the context ends
 	Output  *os.File // gets the agent's standard output and error; nil for this process's
 
+	Variables environ.Env // that the agent gets besides, and a replay does not
+
 	Rewind  *Rewind     // nil unless it goes on from a point of an earlier run
 	resumes *resumption // set by [ForJob]
 
@@ -173,6 +175,7 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 		return Result{}, err
 	}
 	defer r.leaveSandbox()
+	maps.Copy(r.launch.Env, r.Variables)
 	if r.listener, err = r.listen(ctx); err != nil {
 		return Result{}, err
 	}

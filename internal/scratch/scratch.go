@@ -96,18 +96,23 @@ func isOurs(path string) bool {
 	return known && int(stat.Uid) == os.Geteuid()
 }
 
-// remove also opens the folders that their owner has closed, as Go does with its modules.
 func remove(top string) error {
-	if os.RemoveAll(top) != nil {
-		_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() {
-				_ = os.Chmod(path, 0o700)
-			}
-			return nil
-		})
-		if err := os.RemoveAll(top); err != nil {
-			return err
-		}
+	if err := Remove(top); err != nil {
+		return err
 	}
 	return os.RemoveAll(top + lockSuffix)
+}
+
+// Remove is like [os.RemoveAll], and also opens the folders that their owner has closed, as Go does with its modules.
+func Remove(top string) error {
+	if os.RemoveAll(top) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(top)
 }

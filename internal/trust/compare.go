@@ -24,7 +24,7 @@ type Concern struct {
 	Prices bool // [[price]], for a run with a budget
 	Agents bool // [[agent]], for a front end that starts one
 
-	Workflows bool // [workflow], and the files of the workflows and prompts
+	Workflows bool // [workflow], [tasks], and the files of the workflows and prompts
 }
 
 // A Comparison sets a project's settings against their trusted copy.

@@ -11,11 +11,17 @@ import (
 
 // describeWorkflows keeps every line of the files in its order, since they are scripts and prompts.
 func describeWorkflows(part config.Part) (lines []string) {
-	shared := part.Workflow
-	for _, setting := range [][2]string{{"agent", shared.Agent}, {"description", shared.Description}, {"test", shared.Test}} {
+	shared, tasks := part.Workflow, part.Tasks
+	for _, setting := range [][2]string{
+		{"[workflow] agent", shared.Agent}, {"[workflow] description", shared.Description}, {"[workflow] test", shared.Test},
+		{"[tasks] agent", tasks.Agent}, {"[tasks] setup", tasks.Setup},
+	} {
 		if setting[1] != "" {
-			lines = append(lines, fmt.Sprintf("[workflow] %s %q", setting[0], setting[1]))
+			lines = append(lines, fmt.Sprintf("%s %q", setting[0], setting[1]))
 		}
+	}
+	for _, pattern := range slices.Sorted(slices.Values(tasks.Copy)) {
+		lines = append(lines, fmt.Sprintf("[tasks] copy %q", pattern))
 	}
 	for _, name := range slices.Sorted(maps.Keys(part.Recipes)) {
 		for line := range strings.SplitSeq(strings.TrimSuffix(part.Recipes[name], "\n"), "\n") {

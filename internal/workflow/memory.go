@@ -55,6 +55,9 @@ func (m memory) lastRun() (run string, err error) {
 }
 
 func (m memory) setLastRun(run string) error {
+	if m.key == "" { // a job alone has no conversation
+		return nil
+	}
 	return m.keep(`INSERT OR REPLACE INTO workflow_conversations VALUES (?, ?)`, m.key, run)
 }
 

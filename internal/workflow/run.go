@@ -63,18 +63,25 @@ type execution struct {
 // workflow that fails is no error: the result says so. An error is playhead's own
 // failure, or the end of ctx.
 func (p *Plan) Run(ctx context.Context, watcher Watcher) (Result, error) {
+	if _, _, err := p.Prompt(); err != nil {
+		return Result{}, err
+	}
+	return p.execute(ctx, watcher, (*execution).work)
+}
+
+func (p *Plan) execute(ctx context.Context, watcher Watcher, work func(*execution, context.Context) error) (Result, error) {
 	x := &execution{
 		Plan: p, watcher: watcher, result: Result{Workflow: p.Name, Outcome: trace.Passed, Runs: []string{}, Steps: []Taken{}},
 		own: p.variables(), set: environ.Env{}, passed: map[string]bool{}, retried: map[string]int{},
 	}
-	_, _, err := p.Prompt()
-	if err = errors.Join(err, p.checkProgram()); err != nil {
+	err := p.checkProgram()
+	if err != nil {
 		return Result{}, err
 	}
 	if x.masker, err = newMasker(p.Spec.Config); err != nil {
 		return Result{}, err
 	}
-	if err = x.work(ctx); err == nil {
+	if err = work(x, ctx); err == nil {
 		return x.result, nil
 	}
 	x.result.Outcome, x.result.Problem = trace.Failed, new(x.mask(err.Error()))
