@@ -14,6 +14,8 @@ import (
 	"github.com/playhead/playhead/internal/gitdir"
 )
 
+const capturedMessage = "The files as they were"
+
 // Commit commits the tree's files on its branch, whatever branch its HEAD has been
 // moved to. It returns the branch's commit, and the repositories inside that it left out.
 func (t Tree) Commit(ctx context.Context, message string) (commit string, leftOut []string, err error) {
@@ -37,13 +39,19 @@ func (t Tree) Commit(ctx context.Context, message string) (commit string, leftOu
 	return commit, leftOut, errors.Join(err, t.attachHead())
 }
 
+// Capture returns a commit, on no branch, of the tree's files as they are.
+func (t Tree) Capture(ctx context.Context) (string, error) {
+	commit, _, err := t.commitFiles(ctx, t.git(), cmp.Or(t.repository.Tip(ctx, t.Branch), t.Base), capturedMessage)
+	return commit, err
+}
+
 // Capture returns a commit, on no branch, of the files as they are in the repository's checkout around dir.
 func (r *Repository) Capture(ctx context.Context, dir string) (string, error) {
 	git := *r.main
 	if git.Repo, _ = gitdir.Find(dir); git.Repo.Common != r.main.Repo.Common || git.Repo.Head() == "" {
 		return "", fmt.Errorf("%s is no checkout of this repository", dir)
 	}
-	commit, _, err := r.Tree(Tree{}).commitFiles(ctx, &git, git.Repo.Head(), "The files as they were")
+	commit, _, err := r.Tree(Tree{}).commitFiles(ctx, &git, git.Repo.Head(), capturedMessage)
 	return commit, err
 }
 

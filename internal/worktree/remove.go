@@ -49,7 +49,7 @@ func (t Tree) Loss(ctx context.Context, keepBranch bool) (loss Loss, err error) 
 
 func (t Tree) uncommitted(ctx context.Context, head string) ([]string, error) {
 	git := t.git()
-	now, inner, err := t.commitFiles(ctx, git, head, "The files as they were")
+	now, inner, err := t.commitFiles(ctx, git, head, capturedMessage)
 	if err != nil {
 		return nil, err
 	}
