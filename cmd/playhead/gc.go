@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/playhead/playhead/internal/scratch"
+	"github.com/playhead/playhead/internal/task"
 	"github.com/playhead/playhead/internal/telemetry"
 	"github.com/playhead/playhead/internal/view"
 	"github.com/playhead/playhead/store"
@@ -71,6 +72,13 @@ func collect(limits store.Limits) (store.Collection, error) {
 	} else if len(limits.Spare) > 0 {
 		say("sparing %s not yet sent; see `playhead telemetry status`", view.Count(len(limits.Spare), "run"))
 	}
+	needed, err := task.NeededRuns(st)
+	if err != nil {
+		return store.Collection{}, err
+	} else if len(needed) > 0 {
+		say("sparing %s of tasks that are not done", view.Count(len(needed), "run"))
+	}
+	limits.Spare = append(limits.Spare, needed...)
 	return st.Collect(limits)
 }
 

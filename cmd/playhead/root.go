@@ -47,7 +47,7 @@ func commandGroups() []commandGroup {
 		group("Run an agent", newDemoCommand(), newRecordCommand(), newReplayCommand(), newForkCommand(), newRewindCommand(), newWorkflowCommand(), newWorkflowActionCommand(), newMCPCommand(), newDemoAgentCommand()),
 		group("See what it did", newRunsCommand(), newSearchCommand(), newShowCommand(), newDiffCommand(), newLogCommand(), newRestoreCommand()),
 		group("Watch", newDashboardCommand(), newTerminalsCommand(), newAttachCommand(), newTUICommand(), newApprovalsCommand(), newAnswerCommand(true), newAnswerCommand(false)),
-		group("Work with several", newNoteCommand(), newHooksCommand()),
+		group("Work with several", newTaskCommand(), newAttendCommand(), newThreadCommand(), newNoteCommand(), newHooksCommand()),
 		group("Share it, and keep it as a test",
 			newPackCommand(), newUnpackCommand(), newTestCommand(), newExportCommand(), newImportCommand(), newRedactCommand(), newTestOneCommand()),
 		group("Reach the team", newTelemetryCommand(), newCollectorCommand(), newDeliverCommand()),

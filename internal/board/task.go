@@ -57,6 +57,11 @@ type Recipe struct {
 // IsZero reports whether nothing was chosen.
 func (r Recipe) IsZero() bool { return r.Agent == "" && r.Workflow == "" && len(r.Command) == 0 }
 
+// Equal reports whether two choose the same.
+func (r Recipe) Equal(other Recipe) bool {
+	return r.Agent == other.Agent && r.Workflow == other.Workflow && slices.Equal(r.Command, other.Command)
+}
+
 // A Checkout is where a task's work is.
 type Checkout struct {
 	Branch   string `json:"branch"`

@@ -109,7 +109,7 @@ func (a *attendant) perform(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	a.Spec.Store, a.Spec.Thread = a.Store, a.task.Thread
+	a.Spec.Store, a.Spec.Thread, a.Spec.ForTask = a.Store, a.task.Thread, true
 	if a.task.State == board.InReview {
 		return a.review(ctx)
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	lookInterval = time.Second / 2 // a crash changes nothing in the store
+	lookInterval = time.Second / 4
 
 	interrupted       = "interrupted by a crash or a restart"
 	mostInterruptions = 3 // in a row, since the task itself may be what crashes
@@ -51,17 +51,24 @@ func (p Project) dispatch(ctx context.Context, minds func(board.Task) bool) erro
 		if err != nil {
 			return err
 		}
-		var again <-chan time.Time
-		if pending {
-			again = time.After(lookInterval)
+		if !awaitChange(changed, pending) {
+			return nil
 		}
-		select {
-		case <-again:
-		case _, watching := <-changed:
-			if !watching {
-				return nil
-			}
-		}
+	}
+}
+
+// awaitChange reports whether the store is still watched. A process ends without a
+// change to the store, so a caller that waits for that too is woken by the clock.
+func awaitChange(changed <-chan struct{}, byClock bool) bool {
+	var again <-chan time.Time
+	if byClock {
+		again = time.After(lookInterval)
+	}
+	select {
+	case <-again:
+		return true
+	case _, watching := <-changed:
+		return watching
 	}
 }
 

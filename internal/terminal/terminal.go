@@ -28,6 +28,9 @@ const IDVariable = "PLAYHEAD_TERMINAL"
 // Shell is the [Info.Kind] of a login shell.
 const Shell = "shell"
 
+// Task is the [Info.Kind] of an attempt at a task.
+const Task = "task"
+
 // ErrNotFound means that no holder answers for an id.
 var ErrNotFound = errors.New("no such terminal")
 

@@ -17,7 +17,9 @@ type job struct {
 func jobs() []job {
 	return []job{
 		// One line for each job.
-		{"tasks", func(ctx context.Context, s Site) error { return task.Project{Store: s.Store, Root: s.Root}.Dispatch(ctx) }},
+		{"tasks", func(ctx context.Context, s Site) error {
+			return task.Project{Store: s.Store, Root: s.Root}.Dispatch(ctx)
+		}},
 		{"scheduled notes", func(ctx context.Context, s Site) error { return schedule.Deliver(ctx, s.Store) }},
 		{"telemetry", func(ctx context.Context, s Site) error { telemetry.Follow(ctx, s.Store, s.Root, s.Warn); return nil }},
 	}

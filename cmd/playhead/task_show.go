@@ -1,0 +1,202 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/playhead/playhead/internal/board"
+	"github.com/playhead/playhead/internal/view"
+)
+
+func newTaskListCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "list", Short: "List the tasks, the oldest first", Args: wantArgs(0, 0, "")}
+	threadRef := cmd.Flags().String("thread", "", "only those of `THREAD`")
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(*cobra.Command, []string) error {
+		return atDesk(func(d desk) error {
+			every, err := d.Tasks()
+			tasks := append([]board.Task{}, every...)
+			if err == nil && *threadRef != "" {
+				var thread board.Thread
+				thread, err = d.Thread(*threadRef)
+				tasks = tasksOf(thread, every)
+			}
+			switch {
+			case err != nil:
+				return err
+			case *asJSON:
+				return printJSON(tasks)
+			case len(tasks) == 0:
+				say("there are no tasks; add one with `playhead task add TITLE`")
+				return nil
+			}
+			return d.printTaskTable(tasks, every)
+		})
+	}
+	return cmd
+}
+
+func tasksOf(thread board.Thread, every []board.Task) []board.Task {
+	return slices.DeleteFunc(append([]board.Task{}, every...), func(t board.Task) bool { return t.Thread != thread.ID })
+}
+
+func (d desk) printTaskTable(tasks, every []board.Task) error {
+	rows := [][]string{{"TASK", "STATE", "THREAD", "CHANGED", "TITLE"}}
+	for _, t := range tasks {
+		if t.Proposal != nil {
+			t.Title += " (an agent proposes to delete it)"
+		}
+		rows = append(rows, []string{board.ShortID(t.ID), stateOf(t, every), cmp.Or(board.ShortID(t.Thread), "-"), t.Changed.Format(time.DateTime), t.Title})
+	}
+	if i := slices.IndexFunc(tasks, func(t board.Task) bool { return t.Queued && len(t.WaitsFor(every)) == 0 }); i >= 0 {
+		defer d.sayIfNobodyStarts(tasks[i])
+	}
+	return printTable(rows)
+}
+
+// standing is [stateOf] with the board as it is now.
+func (d desk) standing(t board.Task) string {
+	every, _ := d.Tasks() // without them it says less
+	return stateOf(t, every)
+}
+
+// stateOf says how far a task has come, and what it waits for.
+func stateOf(t board.Task, every []board.Task) string {
+	words, attempt := t.State.Words(), t.Latest()
+	if t.Queued {
+		words = "queued"
+	}
+	switch first := t.WaitsFor(every); {
+	case t.State == board.Open && len(first) > 0:
+		return words + ", until " + board.ShortID(first[0].ID) + " is done"
+	case t.State == board.Working && attempt.N > 1:
+		return fmt.Sprintf("%s, attempt %d", words, attempt.N)
+	case t.State == board.AwaitingAcceptance && attempt.Review != nil:
+		return words + ", " + verdictOf(*attempt.Review)
+	}
+	return words
+}
+
+func verdictOf(review board.Review) string {
+	switch {
+	case review.Passed == nil:
+		return "with no verdict"
+	case *review.Passed:
+		return "verified"
+	}
+	return "with faults found"
+}
+
+func newTaskShowCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "show TASK", Short: "Show a task, its attempts and what was said", Args: wantArgs(1, 1, wantsTask)}
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		return withTask(args[0], func(d desk, t board.Task) error {
+			history, err := d.History(t.ID)
+			if err != nil {
+				return err
+			} else if *asJSON {
+				return printJSON(struct {
+					board.Task
+					History []board.Entry `json:"history"`
+				}{t, history})
+			}
+			var after []string
+			for _, id := range t.After {
+				after = append(after, board.ShortID(id))
+			}
+			err = printFacts([][]string{
+				{"Task", t.ID}, {"Title", t.Title}, {"State", d.standing(t)}, {"Thread", board.ShortID(t.Thread)}, {"After", strings.Join(after, ", ")},
+				{"Runs", describeRecipe(t.Recipe)}, {"Branch", t.Branch}, {"Worktree", t.Worktree}, {"Source", t.Source}, {"Pull request", t.PullRequest},
+			})
+			printPart("Description", t.Description)
+			for _, attempt := range t.Attempts {
+				printAttempt(attempt, t.Base)
+			}
+			printPart("History", describeHistory(history))
+			return err
+		})
+	}
+	return cmd
+}
+
+func printAttempt(a board.Attempt, base string) {
+	facts := []string{fmt.Sprint("Attempt ", a.N)}
+	if len(a.Runs) > 0 {
+		facts = append(facts, "run "+strings.Join(a.Runs, " and "))
+	}
+	if !a.Ended.IsZero() {
+		facts = append(facts, view.Duration(a.Ended.Sub(a.Started)))
+	}
+	if a.Commit == base && base != "" {
+		facts = append(facts, "no changes")
+	} else if a.Commit != "" {
+		facts = append(facts, "commit "+board.ShortID(a.Commit))
+	}
+	fmt.Println()
+	printText("", strings.Join(facts, ", "))
+	printText("  ", cmp.Or(a.Problem, a.Report))
+	if a.Review != nil {
+		printPart(strings.TrimSuffix(fmt.Sprintf("Review of attempt %d, %s, run %s", a.N, verdictOf(*a.Review), a.Review.Run), ", run "), a.Review.Text)
+	}
+}
+
+func describeHistory(history []board.Entry) string {
+	var text strings.Builder
+	for _, e := range history {
+		fmt.Fprintf(&text, "%s  %s, by %s\n", e.Time.Format(time.DateTime), strings.ReplaceAll(string(e.Kind), "_", " "), e.By)
+		if slices.Contains([]board.EntryKind{board.Commented, board.SentBack, board.Proposed}, e.Kind) {
+			fmt.Fprintf(&text, "  > %s\n", strings.ReplaceAll(strings.TrimSpace(e.Text), "\n", "\n  > "))
+		}
+	}
+	return text.String()
+}
+
+func describeRecipe(r board.Recipe) string {
+	switch {
+	case len(r.Command) > 0:
+		return view.Command(r.Command)
+	case r.Workflow != "":
+		return strings.TrimSuffix("the workflow "+r.Workflow+", with "+r.Agent, ", with ")
+	}
+	return r.Agent
+}
+
+func printPart(heading, text string) {
+	if text != "" {
+		fmt.Println()
+		printText("", heading)
+		printText("  ", text)
+	}
+}
+
+func newTaskDiffCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "diff TASK", Short: "Show what a task has changed", Args: wantArgs(1, 1, wantsTask),
+		Long: "Show what a task's branch changes. While an attempt is under way, or after one has failed,\nshow what its worktree does.",
+	}
+	stat := cmd.Flags().Bool("stat", false, "only list the files")
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		return withTask(args[0], func(d desk, t board.Task) error {
+			files, err := d.project.Diff(cmd.Context(), t)
+			switch {
+			case err != nil:
+				return err
+			case *asJSON:
+				return printJSON(files)
+			case len(files) == 0:
+				say("task %s has changed nothing", board.ShortID(t.ID))
+			}
+			out := newPatchPrinter(true)
+			out.files("", files, !*stat)
+			return out.finish()
+		})
+	}
+	return cmd
+}
