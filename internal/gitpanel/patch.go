@@ -85,6 +85,13 @@ func startOfHunk(line string) (hunk diff.Hunk) {
 	_, after, _ := strings.Cut(line, " +")
 	_, _ = fmt.Sscanf(line, "@@ -%d", &hunk.OldStart) // without a number, lines count from 0
 	_, _ = fmt.Sscanf(after, "%d", &hunk.NewStart)
+	// For a side with no lines, git names the line before.
+	if strings.HasPrefix(line, fmt.Sprintf("@@ -%d,0 ", hunk.OldStart)) {
+		hunk.OldStart++
+	}
+	if strings.HasPrefix(after, fmt.Sprintf("%d,0 ", hunk.NewStart)) {
+		hunk.NewStart++
+	}
 	return hunk
 }
 
