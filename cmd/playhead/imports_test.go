@@ -21,7 +21,7 @@ var layers = []string{
 	"internal/active", "internal/mcp",
 	"internal/standin", "internal/typist", "internal/trust", "internal/vet", "internal/board", "internal/integration", "internal/outbox", "internal/search", "internal/telemetry", "internal/stage", "internal/askvault", "internal/boardtools", "internal/hook", "internal/runner",
 	"internal/pack", "internal/importer",
-	"internal/export", "internal/restore", "internal/rewind", "internal/workflow", "internal/action", "internal/terminal", "internal/schedule", "internal/gitpanel", "internal/tui",
+	"internal/export", "internal/restore", "internal/rewind", "internal/workflow", "internal/action", "internal/terminal", "internal/sealing", "internal/schedule", "internal/gitpanel", "internal/tui",
 	"internal/worktree", "internal/task", "internal/worker",
 	"internal/golden",
 	"internal/webhook",

@@ -1,11 +1,14 @@
 package board
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/note"
+	"github.com/playhead/playhead/internal/vault"
 )
 
 // A Thread is one objective, with the tasks, notes, secrets and terminals that serve it.
@@ -69,7 +72,7 @@ func (b Board) SetPlan(ref, plan string) (Thread, error) {
 	})
 }
 
-// DeleteThread deletes a thread with no tasks. Its notes and terminals go to the whole project.
+// DeleteThread deletes a thread with no tasks. Its notes and terminals go to the whole project, and its grants end.
 func (b Board) DeleteThread(ref string) (Thread, error) {
 	t, err := write(b, organising, func(v *visit) (Thread, error) {
 		t, err := v.thread(ref)
@@ -91,7 +94,7 @@ func (b Board) DeleteThread(ref string) (Thread, error) {
 	if err != nil {
 		return t, err
 	}
-	return t, note.In(b.store).Release(t.ID)
+	return t, errors.Join(note.In(b.store).Release(t.ID), vault.In(config.UserDir()).RevokeAll(vault.Scope{Thread: t.ID}))
 }
 
 func (v *visit) threads() ([]Thread, error) {

@@ -30,7 +30,7 @@ func (r *run) findPlace() error {
 		var thread board.Thread
 		thread, err = b.Thread(terminal.Thread)
 		if r.Thread = thread.ID; r.Recording == nil {
-			r.Folders = thread.Folders
+			r.lockTo(thread.Folders)
 		}
 	case earlier != "":
 		var seat board.Seat
@@ -40,7 +40,6 @@ func (r *run) findPlace() error {
 	if err != nil {
 		return fmt.Errorf("read the board: %w", err)
 	}
-	r.launch.Sandboxed = r.Sandbox || len(r.Folders) > 0
 	r.record.Wiring.Board = r.Thread != "" || r.ForTask || len(terminal.Notes) > 0
 	if r.Recording != nil { // or its tools would drift
 		r.record.Wiring.Board = r.Recording.Wiring.Board

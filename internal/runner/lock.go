@@ -3,6 +3,8 @@ package runner
 import (
 	"context"
 	"maps"
+	"path/filepath"
+	"slices"
 
 	"github.com/playhead/playhead/internal/agent"
 	"github.com/playhead/playhead/internal/sandbox"
@@ -14,6 +16,7 @@ import (
 // Folders of a spec. It has no sidecar, and stores nothing.
 func RunShell(ctx context.Context, spec Spec, path string) (exitCode int, err error) {
 	r := newRun(spec)
+	r.lockTo(spec.Folders)
 	closeStreams, err := r.openStreams()
 	if err != nil {
 		return ExitFailure, err
@@ -38,6 +41,15 @@ func RunShell(ctx context.Context, spec Spec, path string) (exitCode int, err er
 		Path: path, Args: r.Command, Env: r.launch.Env.Pairs(), Dir: r.workDir, Sandbox: r.box,
 		Stdin: r.streams[0], Stdout: r.streams[1], Stderr: r.streams[2],
 	})
+}
+
+// lockTo has the run start in the first of its folders, unless it is in one already.
+func (r *run) lockTo(folders []string) {
+	here, _ := filepath.EvalSymlinks(r.Dir)
+	if r.Folders = folders; len(folders) > 0 && !slices.ContainsFunc(folders, func(folder string) bool { return sandbox.Within(here, folder) }) {
+		r.workDir, r.launch.Dir = folders[0], folders[0]
+	}
+	r.launch.Sandboxed = r.Sandbox || len(folders) > 0
 }
 
 // lockIn confines to its folders what is to have no sandbox. Its network, its

@@ -76,14 +76,19 @@ func (a *attention) judge(now time.Time, activity pty.Activity, atPrompt bool, l
 // look brings the status up to date.
 func (h *holder) look() {
 	activity, spec, program := h.session.Activity(), &h.Spec, ""
-	atPrompt := spec.Kind == Shell && activity.Foreground == spec.PID
+	shell, foreground, relay := spec.PID, activity.Foreground, 0
+	if spec.isConfinedShell() { // it has a terminal of its own, behind playhead
+		shell, foreground = innerShell(h.family)
+		relay = spec.PID
+	}
+	atPrompt := spec.Kind == Shell && foreground == shell
 	if atPrompt && slices.Contains([]string{"bash", "zsh", "fish"}, spec.Title) {
-		atPrompt = takesKeys(spec.PID) // else it runs a command of its own, such as read
+		atPrompt = takesKeys(shell) // else it runs a command of its own, such as read
 	} else if spec.Kind == Shell && !atPrompt {
-		program = nameOf(activity.Foreground)
+		program = nameOf(foreground)
 	}
 	listens := func() bool {
-		return looksLikeAQuestion(activity.Prompt) || anyListens(h.family, h.Folder.Store)
+		return looksLikeAQuestion(activity.Prompt) || anyListens(h.family, h.Folder.Store, relay)
 	}
 	h.update(func(status *Status) {
 		status.State, status.Program = h.attention.judge(time.Now(), activity, atPrompt, listens), program

@@ -67,12 +67,20 @@ func (f *follower) Next() (info Info, err error) {
 // Close also ends a Next in progress.
 func (f *follower) Close() error { return f.holder.Close() }
 
+// Describe returns one terminal as it is now.
+func (f Folder) Describe(id string) (Info, error) {
+	info, follower, err := f.follow(id)
+	if err == nil {
+		follower.Close()
+	}
+	return info, err
+}
+
 // List returns the terminals that answer, oldest first.
 func (f Folder) List() []Info {
 	list := []Info{}
 	for _, id := range f.IDs() {
-		if info, follower, err := f.follow(id); err == nil {
-			follower.Close()
+		if info, err := f.Describe(id); err == nil {
 			list = append(list, info)
 		}
 	}

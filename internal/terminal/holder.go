@@ -14,8 +14,10 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/hook"
 	"github.com/playhead/playhead/internal/supervisor"
+	"github.com/playhead/playhead/internal/vault"
 	"github.com/playhead/playhead/pty"
 )
 
@@ -79,6 +81,12 @@ func (h *holder) start() error {
 		return err
 	}
 	cmd := &exec.Cmd{Path: h.Spec.Path, Args: h.Spec.Command, Dir: h.Spec.Dir, Env: environment(h.Spec)}
+	if h.Spec.isConfinedShell() {
+		cmd.Args = append([]string{"playhead", ConfineCommand, h.Spec.Path}, h.Spec.Folders...)
+		if cmd.Path, err = os.Executable(); err != nil {
+			return err
+		}
+	}
 	// The first viewer corrects the size.
 	if h.session, err = pty.Start(cmd, pty.Size{Cols: 100, Rows: 30}); err != nil {
 		return err
@@ -108,6 +116,7 @@ func (h *holder) hold(ctx context.Context, children <-chan os.Signal) {
 			go h.session.Close()
 		case code := <-exited:
 			h.family.End()
+			_ = vault.In(config.UserDir()).RevokeAll(vault.Scope{Terminal: h.Spec.ID}) // one that stays is for nobody
 			h.update(func(status *Status) { status.State, status.ExitCode, status.Program = Exited, &code, "" })
 			close(h.ended)
 			return

@@ -23,4 +23,6 @@ func nameOf(pid int) string {
 
 func takesKeys(int) bool { return true }
 
-func anyListens(supervisor.Family, string) bool { return true }
+func anyListens(supervisor.Family, string, int) bool { return true }
+
+func innerShell(supervisor.Family) (shell, foreground int) { return 0, 0 }

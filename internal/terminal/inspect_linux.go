@@ -52,19 +52,44 @@ func hostsARun(pid int, store string) bool {
 	})
 }
 
-// anyListens reports whether a process in the foreground wants the keyboard. A
-// run's host always does, so there it is the agent's own terminal that counts.
-func anyListens(family supervisor.Family, store string) bool {
-	foreground := map[string][]int{} // by session
+// A standing is a process's place among the others. The numbers are as this process sees them.
+type standing struct{ parent, group, session, foreground, started int }
+
+func standingOf(pid int) (s standing, found bool) {
+	stat := readLine(procPath(pid, "stat"))
+	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
+	if len(fields) < 20 {
+		return s, false
+	}
+	number := func(i int) int {
+		n, _ := strconv.Atoi(fields[i])
+		return n
+	}
+	return standing{number(1), number(2), number(3), number(5), number(19)}, true
+}
+
+// innerShell finds the first child of the supervisor below the family's head, and what has that one's terminal.
+func innerShell(family supervisor.Family) (shell, foreground int) {
+	var first standing
 	for _, pid := range family.Members() {
-		stat := readLine(procPath(pid, "stat"))
-		// After the name: state, parent, group, session, terminal, its foreground group.
-		if fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:]); len(fields) > 5 && fields[2] == fields[5] {
-			foreground[fields[3]] = append(foreground[fields[3]], pid)
+		if s, found := standingOf(pid); found && s.session != family.Head && s.parent == s.session && (shell == 0 || s.started < first.started) {
+			shell, first = pid, s
+		}
+	}
+	return shell, first.foreground
+}
+
+// anyListens reports whether a process in the foreground wants the keyboard. A run's
+// host always does, as does a relay, so there it is the terminal behind it that counts.
+func anyListens(family supervisor.Family, store string, relay int) bool {
+	foreground := map[int][]int{} // by session
+	for _, pid := range family.Members() {
+		if s, found := standingOf(pid); found && s.group == s.foreground {
+			foreground[s.session] = append(foreground[s.session], pid)
 		}
 	}
 	for _, pids := range foreground {
-		relays := slices.ContainsFunc(pids, func(pid int) bool { return hostsARun(pid, store) })
+		relays := slices.ContainsFunc(pids, func(pid int) bool { return pid == relay || hostsARun(pid, store) })
 		if !relays && (slices.ContainsFunc(pids, takesKeys) || slices.ContainsFunc(pids, readsALine)) {
 			return true
 		}

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"encoding/json"
@@ -29,15 +30,20 @@ type order struct {
 
 const started = "started"
 
+// NewID is for a terminal that others must know of before it starts.
+func NewID() string {
+	id := make([]byte, idLength/2)
+	_, _ = rand.Read(id) // never fails
+	return hex.EncodeToString(id)
+}
+
 // Start returns a new terminal's id, once its program runs.
 func (f Folder) Start(spec Spec) (string, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return "", err
 	}
-	id := make([]byte, idLength/2)
-	_, _ = rand.Read(id) // never fails
-	spec.ID = hex.EncodeToString(id)
+	spec.ID = cmp.Or(spec.ID, NewID())
 	text, err := json.Marshal(order{f, spec})
 	if err != nil {
 		return "", err

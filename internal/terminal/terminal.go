@@ -22,6 +22,9 @@ import (
 // Command is the first argument that makes this binary a holder.
 const Command = "__hold"
 
+// ConfineCommand takes a shell's path and some folders, and runs the one within the others.
+const ConfineCommand = "confined-shell"
+
 // IDVariable names, in a terminal's environment, the terminal.
 const IDVariable = "PLAYHEAD_TERMINAL"
 
@@ -54,6 +57,7 @@ type Info struct {
 	Recorded  bool      `json:"recorded"`
 	Sandboxed bool      `json:"sandboxed"`
 	Subject   string    `json:"subject,omitempty"` // the run that its action is about
+	Folders   []string  `json:"folders,omitempty"` // that it is confined to by its thread's lock
 	Started   time.Time `json:"started"`
 	PID       int       `json:"pid"`
 	Status
@@ -92,13 +96,17 @@ func (i Info) Safeguards() (recorded, sandboxed string) {
 	}
 	if i.Sandboxed {
 		sandboxed = "sandboxed"
+	} else if len(i.Folders) > 0 {
+		sandboxed = "confined"
 	}
 	return recorded, sandboxed
 }
 
+func (i Info) isConfinedShell() bool { return i.Kind == Shell && len(i.Folders) > 0 }
+
 // A Spec says what a terminal is to run. It gets this process's environment.
 type Spec struct {
-	Info // from Kind to Subject
+	Info // up to Folders; without an ID it gets a new one
 	Path string
 	Dir  string
 }
