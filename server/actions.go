@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/playhead/playhead/internal/action"
+	"github.com/playhead/playhead/internal/board"
 	"github.com/playhead/playhead/internal/terminal"
 )
 
@@ -29,13 +30,18 @@ func (s *Server) startAction(w http.ResponseWriter, r *http.Request) error {
 	if !action.Exists(name) {
 		return action.ErrUnknown
 	}
-	var fields action.Fields
+	var fields struct {
+		action.Fields
+		// These are about its terminal.
+		InThread string `json:"in_thread"`
+		Sealed   string `json:"sealed"`
+	}
 	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxFieldBytes))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&fields); err != nil && !errors.Is(err, io.EOF) {
 		return fmt.Errorf("%w: %w", errBadRequest, err)
 	}
-	planned, err := action.Plan(s.store, name, fields)
+	planned, err := action.Plan(s.store, name, fields.Fields)
 	if err != nil {
 		return err
 	}
@@ -44,7 +50,7 @@ func (s *Server) startAction(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	spec.Title = cmp.Or(fields.Agent, spec.Title)
-	id, err := s.terminals.Start(spec)
+	id, err := s.startTerminal(spec, board.Terminal{Thread: fields.InThread, Sealed: fields.Sealed != "" && fields.Sealed != "no"})
 	if err != nil {
 		return fmt.Errorf("start %s: %w", name, err)
 	}

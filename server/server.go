@@ -92,6 +92,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	say := func(text string) { fmt.Fprintln(os.Stderr, "playhead:", termtext.Escape(text)) }
 	defer worker.Start(worker.Site{Store: s.store, Root: project.Root(s.dir), Warn: func(err error) { say("warning: " + err.Error()) }})()
 	defer webhook.Start(s.store, project.Root(s.dir), say)()
+	go s.terminals.KeepDiscovering(ctx)
 	changed := s.store.Watch(ctx)
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(s.listener) }()

@@ -5,6 +5,8 @@ import (
 	"net/http"
 
 	"github.com/playhead/playhead/internal/action"
+	"github.com/playhead/playhead/internal/board"
+	"github.com/playhead/playhead/internal/sealing"
 	"github.com/playhead/playhead/internal/terminal"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/ui"
@@ -17,15 +19,24 @@ func (s *Server) terminalRoutes(r router) {
 	r.api.Handle("POST /api/terminals", handler(s.openShell))
 	r.api.Handle("GET /api/terminals/{terminal}", handler(s.streamTerminal))
 	r.api.Handle("DELETE /api/terminals/{terminal}", handler(s.closeTerminal))
+	s.reachRoutes(r)
 }
 
 func (s *Server) terminalPage(w http.ResponseWriter, r *http.Request) error {
+	described, err := sealing.Describe(board.AsWorker(s.store), s.terminals.List())
+	if err != nil {
+		return err
+	}
+	reach, err := s.reach()
+	if err != nil {
+		return err
+	}
 	var terminals []ui.Terminal
-	for _, info := range s.terminals.List() {
-		terminals = append(terminals, ui.Terminal{Info: info, Made: s.runIfAny(info.Run), About: s.runIfAny(info.Subject)})
+	for _, t := range described {
+		terminals = append(terminals, ui.Terminal{Terminal: t, Made: s.runIfAny(t.Run), About: s.runIfAny(t.Subject)})
 	}
 	agents, problem := action.Agents()
-	return writeHTML(w, r, ui.TerminalPage(terminals, r.PathValue("terminal"), agents, problem))
+	return writeHTML(w, r, ui.TerminalPage(terminals, r.PathValue("terminal"), reach, agents, problem))
 }
 
 // runIfAny lets a terminal be shown whatever has become of its run.
@@ -51,7 +62,11 @@ func (s *Server) terminalOf(runID string) string {
 }
 
 func (s *Server) listTerminals(w http.ResponseWriter, _ *http.Request) error {
-	return writeJSON(w, s.terminals.List())
+	described, err := sealing.Describe(board.AsWorker(s.store), s.terminals.List())
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, described)
 }
 
 // openShell takes no fields: nothing in a request chooses the program.

@@ -74,7 +74,7 @@ func sealTerminal(c sealing.Controls, r *http.Request) (string, error) {
 }
 
 func moveTerminal(c sealing.Controls, r *http.Request) (string, error) {
-	_, err := c.Move(r.PathValue("terminal"), r.PostFormValue("thread"))
+	_, err := c.Move(r.PathValue("terminal"), r.PostFormValue("in_thread"))
 	return "", err
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/playhead/playhead/internal/audit"
+	"github.com/playhead/playhead/internal/board"
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/vault"
@@ -55,6 +56,13 @@ func (s *Server) vaultPage(w http.ResponseWriter, r *http.Request) (err error) {
 			_, err := s.store.Find(e.Run)
 			page.Runs[e.Run] = err == nil
 		}
+	}
+	threads, err := board.AsWorker(s.store).Threads()
+	if err != nil {
+		return err
+	}
+	for _, thread := range threads {
+		page.Audiences = append(page.Audiences, ui.Audience{Kind: "thread", ID: thread.ID, Title: thread.Title})
 	}
 	for _, info := range s.terminals.List() {
 		if info.ExitCode == nil {

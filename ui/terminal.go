@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"github.com/playhead/playhead/internal/action"
+	"github.com/playhead/playhead/internal/sealing"
 	"github.com/playhead/playhead/internal/terminal"
 	"github.com/playhead/playhead/internal/trace"
 )
 
 // A Terminal is a shell or an action that was started from the dashboard.
 type Terminal struct {
-	terminal.Info
+	sealing.Terminal
 	Made  *trace.Run // the latest run that began in it, if any
 	About *trace.Run // the run that its action is about, if any
 }

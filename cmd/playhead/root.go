@@ -46,7 +46,7 @@ func commandGroups() []commandGroup {
 	return []commandGroup{
 		group("Run an agent", newDemoCommand(), newRecordCommand(), newReplayCommand(), newForkCommand(), newRewindCommand(), newWorkflowCommand(), newWorkflowActionCommand(), newMCPCommand(), newDemoAgentCommand()),
 		group("See what it did", newRunsCommand(), newSearchCommand(), newShowCommand(), newDiffCommand(), newLogCommand(), newRestoreCommand()),
-		group("Watch", newDashboardCommand(), newTerminalsCommand(), newAttachCommand(), newTUICommand(), newApprovalsCommand(), newAnswerCommand(true), newAnswerCommand(false)),
+		group("Watch", newDashboardCommand(), newTerminalsCommand(), newConfinedShellCommand(), newAttachCommand(), newTUICommand(), newApprovalsCommand(), newAnswerCommand(true), newAnswerCommand(false)),
 		group("Work with several", newTaskCommand(), newAttendCommand(), newThreadCommand(), newNoteCommand(), newHooksCommand()),
 		group("Share it, and keep it as a test",
 			newPackCommand(), newUnpackCommand(), newTestCommand(), newExportCommand(), newImportCommand(), newRedactCommand(), newTestOneCommand()),

@@ -7,8 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/playhead/playhead/internal/board"
 	"github.com/playhead/playhead/internal/hook"
 	"github.com/playhead/playhead/internal/runner"
+	"github.com/playhead/playhead/internal/sealing"
 	"github.com/playhead/playhead/internal/terminal"
 	"github.com/playhead/playhead/internal/view"
 )
@@ -27,24 +29,42 @@ func newTerminalsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		list := folder.List()
+		list, err := describeTerminals(folder)
 		switch {
+		case err != nil:
+			return err
 		case *asJSON:
 			return printJSON(list)
 		case len(list) == 0:
 			say("this project has no terminals; open one in `playhead dashboard`")
 			return nil
 		}
-		rows := [][]string{{"TERMINAL", "STATE", "FOR", "KIND", "RUN", "COMMAND"}}
+		rows := [][]string{{"TERMINAL", "STATE", "FOR", "KIND", "THREAD", "RUN", "COMMAND"}}
 		for _, info := range list {
 			recorded, sandboxed := info.Safeguards()
+			if info.Sealed {
+				sandboxed += ", sealed"
+			}
 			since := view.Duration(time.Since(info.Since).Round(time.Second))
-			rows = append(rows, []string{info.ID, info.Label(), since, recorded + ", " + sandboxed, info.Run, view.Command(info.Command)})
+			rows = append(rows, []string{info.ID, info.Label(), since, recorded + ", " + sandboxed, board.ShortID(info.Thread), info.Run, view.Command(info.Command)})
 		}
 		return printTable(rows)
 	}
-	cmd.AddCommand(newCloseTerminalsCommand())
+	cmd.AddCommand(append(sealingCommands(), newCloseTerminalsCommand())...)
 	return cmd
+}
+
+// describeTerminals leaves no store behind where there are none.
+func describeTerminals(folder terminal.Folder) (list []sealing.Terminal, err error) {
+	infos := folder.List()
+	if len(infos) == 0 {
+		return []sealing.Terminal{}, nil
+	}
+	err = withControls(func(c sealing.Controls) (err error) {
+		list, err = sealing.Describe(c.Board, infos)
+		return err
+	})
+	return list, err
 }
 
 func newCloseTerminalsCommand() *cobra.Command {

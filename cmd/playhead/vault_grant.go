@@ -5,13 +5,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/playhead/playhead/internal/board"
+	"github.com/playhead/playhead/internal/sealing"
 	"github.com/playhead/playhead/internal/vault"
 )
 
 // scopeFlags adds the flags that narrow a grant within the current project.
 func scopeFlags(cmd *cobra.Command) func() (vault.Scope, error) {
 	var scope vault.Scope
-	cmd.Flags().StringVar(&scope.Thread, "thread", "", "only for the runs of this `THREAD`, by its id")
+	cmd.Flags().StringVar(&scope.Thread, "thread", "", "only for the runs of this `THREAD`, by its id or title")
 	cmd.Flags().StringVar(&scope.Terminal, "terminal", "", "only for the runs in the dashboard's terminal with this `ID`")
 	cmd.MarkFlagsMutuallyExclusive("thread", "terminal")
 	return func() (_ vault.Scope, err error) {
@@ -40,6 +42,22 @@ func liveTerminal(ref string) (string, error) {
 	return id, nil
 }
 
+// knownThread resolves a thread's title or the start of its id, and leaves none as it is.
+func knownThread(ref string) (string, error) {
+	if ref == "" {
+		return "", nil
+	}
+	var thread board.Thread
+	err := withControls(func(c sealing.Controls) (err error) {
+		thread, err = c.Board.Thread(ref)
+		return err
+	})
+	if errors.Is(err, board.ErrNotFound) {
+		return "", withHint(err, "`playhead thread list` lists this project's threads")
+	}
+	return thread.ID, err
+}
+
 func newVaultGrantCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "grant NAME", Short: "Let this project's runs use a secret", Args: wantArgs(1, 1, "a name")}
 	scope := scopeFlags(cmd)
@@ -51,6 +69,9 @@ func newVaultGrantCommand() *cobra.Command {
 			return err
 		}
 		if grant.Terminal, err = liveTerminal(grant.Terminal); err != nil {
+			return err
+		}
+		if grant.Thread, err = knownThread(grant.Thread); err != nil {
 			return err
 		}
 		if err := v.Grant(args[0], grant); err != nil {
@@ -80,6 +101,9 @@ func newVaultRevokeCommand() *cobra.Command {
 		}
 		if id, err := liveTerminal(within.Terminal); err == nil { // a grant can outlast its terminal
 			within.Terminal = id
+		}
+		if id, err := knownThread(within.Thread); err == nil { // or the store that had its thread
+			within.Thread = id
 		}
 		if *everywhere {
 			within.Project = ""

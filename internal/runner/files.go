@@ -16,7 +16,7 @@ func (r *run) chooseFiles() {
 		r.record.Files, r.files, r.recordedFiles = trace.Files{Root: s.Root, Missing: s.NoFiles}, s.Files, s.Recorded
 		return
 	}
-	source, err := snapshot.SourceAt(r.Dir, r.launch.Own)
+	source, err := snapshot.SourceAt(r.workDir, r.launch.Own)
 	if err != nil {
 		r.record.Files.Missing = err.Error()
 		return

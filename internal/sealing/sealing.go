@@ -80,7 +80,9 @@ func (c Controls) Open(spec terminal.Spec, place board.Terminal) (id string, err
 		if err != nil {
 			return "", err
 		}
-		spec.Folders = thread.Folders
+		if (Terminal{Info: spec.Info}).takesALock() {
+			spec.Folders = thread.Folders
+		}
 	}
 	spec.ID = terminal.NewID()
 	if place.Thread != "" || place.Sealed || len(place.Notes) > 0 {

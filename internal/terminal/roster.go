@@ -1,13 +1,15 @@
 package terminal
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"sync"
+	"time"
 )
 
-// A Roster follows a folder's terminals: those that it finds at the start, and
-// those that it starts. Any goroutine may call its methods.
+// A Roster follows a folder's terminals: those that it starts, and those that it
+// discovers. Any goroutine may call its methods.
 type Roster struct {
 	Folder
 	changed func()
@@ -20,12 +22,31 @@ type Roster struct {
 // NewRoster calls changed after each change, until it is released.
 func NewRoster(folder Folder, changed func()) *Roster {
 	r := &Roster{Folder: folder, changed: changed, infos: map[string]Info{}, followers: map[string]*follower{}}
+	r.Discover()
+	return r
+}
+
+// Discover follows the terminals that were started elsewhere.
+func (r *Roster) Discover() {
 	var finding sync.WaitGroup
-	for _, id := range folder.IDs() {
-		finding.Go(func() { _ = r.add(id) }) // a killed holder's socket leads nowhere
+	for _, id := range r.IDs() {
+		if _, known := r.Get(id); !known {
+			finding.Go(func() { _ = r.add(id) }) // a killed holder's socket leads nowhere
+		}
 	}
 	finding.Wait()
-	return r
+}
+
+// KeepDiscovering does that each second, until ctx ends.
+func (r *Roster) KeepDiscovering(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Second):
+			r.Discover()
+		}
+	}
 }
 
 func (r *Roster) add(id string) error {
@@ -33,7 +54,15 @@ func (r *Roster) add(id string) error {
 	if err != nil {
 		return err
 	}
-	r.change(func() { r.infos[id], r.followers[id] = info, follower })
+	var known bool
+	r.change(func() {
+		if known = r.followers[id] != nil; !known {
+			r.infos[id], r.followers[id] = info, follower
+		}
+	})
+	if known { // it was discovered while it was being started
+		return follower.Close()
+	}
 	go func() {
 		defer follower.Close()
 		defer r.forget(id)

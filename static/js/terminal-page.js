@@ -1,6 +1,7 @@
 // The page of terminals: tabs, and one terminal or a grid of all.
 
 import { Offline, Refusal, request } from "./api.js";
+import { handleForms } from "./board-forms.js";
 import { all, one, targetOf } from "./dom.js";
 import { onKeys } from "./keys.js";
 import { showNotice } from "./notices.js";
@@ -26,6 +27,7 @@ export default function terminalPage(page, signal) {
     if (location.pathname !== "/terminals" && document.activeElement === one("#page")) opened.terminal.focus();
   };
 
+  handleForms(page);
   page.addEventListener("click", (event) => {
     if (targetOf(event, "#new-terminal")) attempt(openShell);
     if (targetOf(event, "#notify")) attempt(askForNotifications);
