@@ -53,7 +53,8 @@ func TestBrowserVault(t *testing.T) {
 	// What happens elsewhere shows up, and stays text.
 	pipeToVault(t, p, "hunter2-third", "set", "DATABASE_URL")
 	pipeToVault(t, p, "hunter2-fourth", "set", "SLACK_TOKEN", "--own")
-	p.MustRun("vault", "grant", "GITHUB_TOKEN", "--thread", "7")
+	thread := strings.TrimSpace(p.MustRun("thread", "add", "Billing").Stdout)
+	p.MustRun("vault", "grant", "GITHUB_TOKEN", "--thread", "Billing")
 	refusal := audit.Entry{Source: "vault", Event: "refused", Name: "GITHUB_TOKEN", Run: "0123abcd", Host: "example.com", Detail: "GET /<img src=x>"}
 	if err := audit.In(p.Home + "/.config/playhead").Add(refusal); err != nil {
 		t.Fatal(err)
@@ -62,7 +63,7 @@ func TestBrowserVault(t *testing.T) {
 	tab.audit("vault")
 	tab.click("#secret-GITHUB_TOKEN .grant button")
 	tab.await(`document.querySelectorAll(".grant").length === 1`)
-	tab.see(".grant", "thread 7")
+	tab.see(".grant", "thread "+thread)
 
 	for _, line := range []string{"GET /api/vault", "GET /api/fragments/vault"} {
 		if status, answer := d.ask(line, ""); status != http.StatusOK || strings.Contains(answer, "hunter2") || strings.Contains(answer, "sealed") {

@@ -122,7 +122,11 @@ func (k *Keeper) granted(name string) (vault.Secret, error) {
 	if err != nil {
 		return vault.Secret{}, err
 	}
-	return Pick(all, name)
+	s, err := Pick(all, name)
+	if err != nil && k.run.Access.IsSealed() {
+		return s, vault.ErrSealed
+	}
+	return s, err
 }
 
 // Pick returns the secret of a name among those that are granted.

@@ -69,7 +69,7 @@ func (a *Access) Granted() ([]Secret, error) {
 // grantOf returns the narrowest of the grants that apply.
 func (a *Access) grantOf(s Secret) (best Grant, found bool) {
 	for _, g := range s.Grants {
-		applies := !s.Own && g.Project != "" && g.includes(a.caller.Scope) && (g.Terminal != "" || !a.isSealed())
+		applies := !s.Own && g.Project != "" && g.includes(a.caller.Scope) && (g.Terminal != "" || !a.IsSealed())
 		if applies && (!found || g.narrowness() > best.narrowness()) {
 			best, found = g, true
 		}
@@ -77,7 +77,8 @@ func (a *Access) grantOf(s Secret) (best Grant, found bool) {
 	return best, found
 }
 
-func (a *Access) isSealed() bool { return a.caller.Sealed != nil && a.caller.Sealed() }
+// IsSealed reports whether the caller's terminal is, at this moment.
+func (a *Access) IsSealed() bool { return a.caller.Sealed != nil && a.caller.Sealed() }
 
 // A Use is one occasion on which a value is needed.
 type Use struct {
@@ -146,11 +147,11 @@ func (a *Access) note(event string, use Use, detail string) error {
 	return a.vault.note(audit.Entry{Event: event, Name: use.Name, Project: a.caller.Project, Run: a.caller.Run, Host: use.address(), Detail: detail})
 }
 
-// These are also the answers for a name that the vault lacks.
-var (
-	errNotGranted = errors.New("it is not granted here")
-	errSealed     = errors.New("a person has sealed this terminal off from the vault")
-)
+// errNotGranted is also the answer for a name that the vault lacks.
+var errNotGranted = errors.New("it is not granted here")
+
+// ErrSealed takes its place while the caller is sealed.
+var ErrSealed = errors.New("a person has sealed this terminal off from the vault")
 
 func (a *Access) check(use Use) (Grant, error) {
 	s, err := a.vault.Find(use.Name)
@@ -158,8 +159,8 @@ func (a *Access) check(use Use) (Grant, error) {
 		return Grant{}, err
 	}
 	grant, found := a.grantOf(s)
-	if !found && a.isSealed() {
-		return Grant{}, errSealed
+	if !found && a.IsSealed() {
+		return Grant{}, ErrSealed
 	} else if !found {
 		return Grant{}, errNotGranted
 	}

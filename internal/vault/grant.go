@@ -62,10 +62,13 @@ func (s Scope) narrowness() narrowness {
 	return wholeProject
 }
 
+// shortThreadID is as much of one as the board shows.
+const shortThreadID = 8
+
 // Terms describes a grant without its project, such as "thread 3, asks at each use".
 func (g Grant) Terms() string {
 	var terms []string
-	for _, part := range [][2]string{{"thread", g.Thread}, {"terminal", g.Terminal}, {"run", g.Run}} {
+	for _, part := range [][2]string{{"thread", g.Thread[:min(len(g.Thread), shortThreadID)]}, {"terminal", g.Terminal}, {"run", g.Run}} {
 		if part[1] != "" {
 			terms = append(terms, part[0]+" "+part[1])
 		}

@@ -30,8 +30,8 @@ func (a *Access) Request(ctx context.Context, name, reason string) (Secret, erro
 	grant, granted := a.grantOf(s)
 	if !granted {
 		use := Use{Name: name}
-		if a.isSealed() {
-			return Secret{}, a.Refuse(use, errSealed.Error())
+		if a.IsSealed() {
+			return Secret{}, a.Refuse(use, ErrSealed.Error())
 		}
 		reason = termtext.Flatten(reason, longestReason)
 		if err := a.note("asked", use, reason); err != nil {
