@@ -10,7 +10,6 @@ import (
 	"github.com/playhead/playhead/internal/board"
 	"github.com/playhead/playhead/internal/sealing"
 	"github.com/playhead/playhead/internal/terminal"
-	"github.com/playhead/playhead/internal/trust"
 )
 
 func sealingCommands() []*cobra.Command {
@@ -25,19 +24,12 @@ func withControls(use func(sealing.Controls) error) error {
 	if err != nil {
 		return err
 	}
-	st, err := trust.OpenStore(folder.Store)
+	here, err := os.Getwd()
 	if err != nil {
-		return err
-	}
-	defer st.Close()
-	controls := sealing.Controls{Folder: folder}
-	if controls.Board, err = board.AsPerson(st); err != nil {
-		return err
-	}
-	if controls.Dir, err = os.Getwd(); err != nil {
 		return fmt.Errorf("find the current folder: %w", err)
 	}
-	if err = use(controls); errors.Is(err, terminal.ErrNotFound) {
+	err = atDesk(func(d desk) error { return use(sealing.Controls{Board: d.Board, Folder: folder, Dir: here}) })
+	if errors.Is(err, terminal.ErrNotFound) {
 		return withHint(err, listTerminalsHint)
 	}
 	return err

@@ -28,7 +28,8 @@ see only its part of the board. THREAD is an id, the start of one, or a title.`,
 			return usageError(cmd, errors.New("thread needs a command, such as add, list or show"))
 		},
 	}
-	cmd.AddCommand(newThreadAddCommand(), newThreadEditCommand(), newThreadListCommand(), newThreadShowCommand(), newThreadRmCommand())
+	cmd.AddCommand(newThreadAddCommand(), newThreadEditCommand(), newThreadListCommand(), newThreadShowCommand(), newThreadRmCommand(),
+		newThreadLockCommand(), newThreadUnlockCommand())
 	return cmd
 }
 

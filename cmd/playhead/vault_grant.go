@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/playhead/playhead/internal/board"
-	"github.com/playhead/playhead/internal/sealing"
 	"github.com/playhead/playhead/internal/vault"
 )
 
@@ -48,13 +47,10 @@ func knownThread(ref string) (string, error) {
 		return "", nil
 	}
 	var thread board.Thread
-	err := withControls(func(c sealing.Controls) (err error) {
-		thread, err = c.Board.Thread(ref)
+	err := atDesk(func(d desk) (err error) {
+		thread, err = d.Thread(ref)
 		return err
 	})
-	if errors.Is(err, board.ErrNotFound) {
-		return "", withHint(err, "`playhead thread list` lists this project's threads")
-	}
 	return thread.ID, err
 }
 
