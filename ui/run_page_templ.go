@@ -642,7 +642,7 @@ func noCalls(run trace.Run) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if len(run.Command) > 0 && run.Command[0] == trace.NoCommand && run.Problem != "" {
+		} else if !run.HasCommand() && run.Problem != "" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 50, "<h3>The agent was not started</h3><p>The events above say how far its workflow got.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
