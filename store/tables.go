@@ -46,7 +46,7 @@ func (t *Tables) Read(look func(*sql.Tx) error) error {
 	if err != nil {
 		return t.store.explain(err)
 	}
-	defer tx.Rollback() //nolint:errcheck // nothing was written
+	defer tx.Rollback()
 	return look(tx)
 }
 

@@ -27,11 +27,12 @@ type shop struct {
 
 func (s *shop) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
-	request, result := gjson.ParseBytes(body), ""
+	request := gjson.ParseBytes(body)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	method := request.Get("method").Str
 	s.heard = append(s.heard, strings.TrimSpace(method+" "+request.Get("params.name").Str))
+	var result string
 	switch {
 	case r.Header.Get("Authorization") == "":
 		w.Header().Set("WWW-Authenticate", `Bearer realm="shop"`)

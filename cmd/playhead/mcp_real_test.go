@@ -109,7 +109,10 @@ func serveEverything(t *testing.T, p *testkit.Project) (stop func()) {
 	if err := server.Start(); err != nil {
 		t.Fatal(err)
 	}
-	for log.Scan() && !strings.Contains(log.Text(), "listening") {
+	for log.Scan() {
+		if strings.Contains(log.Text(), "listening") {
+			break
+		}
 	}
 	p.WriteFile("playhead.toml", fmt.Sprintf("[[http]]\nhost = \"http://%s\"\n", address))
 	return func() {

@@ -76,22 +76,22 @@ func workWithoutTheKey(t *testing.T, agent realAgent) {
 	<-ended
 
 	job.checkFiles(t)
-	var sent string
+	var sent strings.Builder
 	for _, request := range job.model.Requests() {
 		if len(request.Body) > 0 && (agent.host == "" || request.Host == agent.host) && !strings.Contains(fmt.Sprint(request.Header), greetingKey) {
 			t.Errorf("%s reached the provider without the key", request.URI)
 		}
-		sent += string(request.Body)
+		sent.Write(request.Body)
 	}
 	for _, want := range []string{agent.keyVar + "=sk-playheadStandIn", "DEPLOY=playheadStandIn", "$DEPLOY, for deploy.example.test"} {
-		wantEqual(t, "the model was sent "+want, strings.Contains(sent, want), true)
+		wantEqual(t, "the model was sent "+want, strings.Contains(sent.String(), want), true)
 	}
 	wantText(t, seen, agent.keyVar+"=sk-playheadStandIn")
 	if agent.program == "claude" { // or it would ask about the key
 		standIn := regexp.MustCompile(`sk-playheadStandIn\w+`).FindString(seen)
 		wantText(t, seen, `"`+standIn[max(0, len(standIn)-20):]+`"`)
 	}
-	p.wantNowhere(greetingKey[len(greetingKey)-20:], output.String(), sent, seen)
+	p.wantNowhere(greetingKey[len(greetingKey)-20:], output.String(), sent.String(), seen)
 
 	job.stopProvider()
 	p.MustRun("vault", "rm", "DEPLOY")

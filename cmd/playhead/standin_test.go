@@ -128,12 +128,12 @@ func TestEchoesAreMaskedAndRedirectsCarryNoValue(t *testing.T) {
 	standIn := run.do(`echo "$TOKEN"`)
 
 	run.begin(curlWithToken + `--compressed -iN --suppress-connect-headers https://api.example.test/echo`)
-	var head string
+	var head strings.Builder
 	for run.lines.Scan() && run.lines.Text() != "first" { // which must not wait for the rest
-		head += run.lines.Text()
+		head.WriteString(run.lines.Text())
 	}
 	close(goOn)
-	wantText(t, head, "X-Echo: Bearer "+standIn)
+	wantText(t, head.String(), "X-Echo: Bearer "+standIn)
 	wantEqual(t, "a compressed echo in two pieces", run.await(), standIn+` "`+standIn+`"`)
 	wantEqual(t, "an echo to a request without it", run.do("curl -sS https://api.example.test/later"), standIn)
 

@@ -94,11 +94,11 @@ func printTelemetryStatus(team *telemetry.Team, queues []outbox.Queue) error {
 		rows = append(rows, []string{name, cmp.Or(address, "-"), cmp.Or(sends, "-"), strconv.Itoa(q.Waiting), strconv.Itoa(q.Refused)})
 	}
 	for _, to := range team.Destinations {
-		sends := "spans"
+		sends := []string{"spans"}
 		for _, content := range to.Content {
-			sends += ", " + string(content)
+			sends = append(sends, string(content))
 		}
-		row(to.Name, to.Address, sends)
+		row(to.Name, to.Address, strings.Join(sends, ", "))
 	}
 	if name := team.Usage.Destination(); name != "" {
 		row(name, strings.TrimPrefix(name, "usage "), "usage counts")

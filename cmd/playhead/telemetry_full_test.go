@@ -49,19 +49,19 @@ func TestTheCollectorsOwnCodeReadsBackBothEncodings(t *testing.T) {
 		sent[protocol] = server.received("")[before:]
 	}
 	wantEqual(t, "requests", len(sent["http/json"]), 4)
-	var all string
+	var all strings.Builder
 	for i, asJSON := range sent["http/json"] {
 		for _, request := range []teamRequest{asJSON, sent["http/protobuf"][i]} {
 			read := exec.Command(pdata, filepath.Base(request.path), request.header.Get("Content-Type"))
 			read.Stdin, read.Stderr = strings.NewReader(request.body), os.Stderr
 			understood := must(read.Output())(t)
-			all += string(understood)
+			all.Write(understood)
 			if !reflect.DeepEqual(withoutEmpties(t, understood), withoutEmpties(t, []byte(asJSON.body))) {
 				t.Errorf("of %s, pdata has understood\n%s\nand not\n%s", request.header.Get("Content-Type"), understood, asJSON.body)
 			}
 		}
 	}
-	wantText(t, all, "chat claude-sonnet-4-5", "execute_tool Bash", "step lint", `"links"`, "vendor=1", "Mend the zeppelin", "café")
+	wantText(t, all.String(), "chat claude-sonnet-4-5", "execute_tool Bash", "step lint", `"links"`, "vendor=1", "Mend the zeppelin", "café")
 }
 
 // withoutEmpties drops the empty objects that pdata writes for absent messages.

@@ -40,11 +40,12 @@ when all has arrived, or exits with 1, so it suits the last step of a CI job.`,
 			return usageError(cmd, errors.New("a RUN goes with neither --waiting nor --since"))
 		}
 		team, root, err := teamHere()
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		} else if team.Unusable != nil && len(team.Destinations) == 0 {
+		case team.Unusable != nil && len(team.Destinations) == 0:
 			return team.Unusable
-		} else if team.IsIdle() {
+		case team.IsIdle():
 			return withHint(errors.New("no destination is set up, so nothing was sent"), howToSetUp())
 		}
 		st, err := openStore()

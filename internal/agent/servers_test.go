@@ -97,12 +97,13 @@ func wireServersIn(t *testing.T, command string, files map[string]string) string
 	if err != nil {
 		t.Fatal(err)
 	}
-	launch := fmt.Sprintln(strings.Join(l.Args, " "), l.Env)
+	var launch strings.Builder
+	fmt.Fprintln(&launch, strings.Join(l.Args, " "), l.Env)
 	for _, server := range found {
-		launch += server.Name + ": " + server.Fault + "\n"
+		fmt.Fprintln(&launch, server.Name+":", server.Fault)
 	}
 	for _, name := range []string{"claude-servers.json", "gemini/wraps.json", "gemini/playhead/gemini-extension.json"} {
-		launch += readSettings(filepath.Join(l.Scratch, name)) + "\n"
+		fmt.Fprintln(&launch, readSettings(filepath.Join(l.Scratch, name)))
 	}
-	return strings.NewReplacer(home, "~", l.Scratch, "SCRATCH").Replace(launch)
+	return strings.NewReplacer(home, "~", l.Scratch, "SCRATCH").Replace(launch.String())
 }

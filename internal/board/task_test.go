@@ -59,7 +59,8 @@ func TestACommentReachesTheAgentThatClaimed(t *testing.T) {
 func TestNoticesAreBounded(t *testing.T) {
 	p := newProject(t)
 	start, agent, sent := time.Now(), p.agent(board.Arrival{}), 0
-	for ; sent < 1000 && agent.Notify("look") == nil; sent++ {
+	for sent < 1000 && agent.Notify("look") == nil {
+		sent++
 	}
 	if got := len(must(p.person.Notices(start))); got != sent || sent == 0 || sent == 1000 {
 		t.Errorf("%d notices were taken, and %d kept", sent, got)

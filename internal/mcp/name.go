@@ -13,7 +13,7 @@ const LongestName = 100
 // or option. It leaves out what may differ in a replay: folders, versions and arguments.
 func nameOf(command []string, dir string) string {
 	launchers := strings.Fields("env sh bash exec npx pnpx bunx npm pnpm yarn dlx node bun deno tsx uv uvx pipx python go java docker podman run")
-	for _, word := range strings.Fields(strings.Join(command, " ")) {
+	for word := range strings.FieldsSeq(strings.Join(command, " ")) {
 		isOption := strings.HasPrefix(word, "-") || strings.Contains(word, "=")
 		if !isOption && !slices.Contains(launchers, strings.TrimRight(filepath.Base(word), "0123456789.")) {
 			if name := stemOf(strings.TrimPrefix(word, dir+"/")); name != "" {

@@ -88,5 +88,5 @@ func parseSpan(text string) (time.Duration, error) {
 
 // next returns a repeating schedule's first time after now. Those that were missed are not made up for.
 func (s Schedule) next(now time.Time) time.Time {
-	return s.Due.Add((now.Sub(s.Due)/s.Every + 1) * s.Every)
+	return now.Add(s.Every - now.Sub(s.Due)%s.Every)
 }

@@ -104,11 +104,12 @@ func (r *Recorder) lookUp(x *exchange, writes bool) (result match.Result, isPast
 			return missed, false, p.fork.failure()
 		}
 	}
-	if p.Offline() {
+	switch {
+	case p.Offline():
 		return result, false, nil
-	} else if !writes {
+	case !writes:
 		return missed, true, nil
-	} else if result.Match != trace.Miss {
+	case result.Match != trace.Miss:
 		r.config.Warn(fmt.Sprintf("%s repeats recorded call %d, so it was answered from the recording and not run", toolcall.Label(x.call), result.Call.N))
 	}
 	return result, true, nil

@@ -43,7 +43,7 @@ type Text struct {
 // Attributes are in a fixed order, so that the same run gives the same bytes.
 type Attributes []Attribute
 
-// An Attribute's value is a string, a []string, an int64, a float64 or a bool.
+// An Attribute has for its value a string, a []string, an int64, a float64 or a bool.
 type Attribute struct {
 	Key   string
 	Value any
