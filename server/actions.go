@@ -45,6 +45,12 @@ func (s *Server) startAction(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	if planned.Brief {
+		if err := planned.Do(r.Context(), s.dir); err != nil {
+			return err
+		}
+		return writeJSON(w, started{})
+	}
 	spec, err := terminal.ForAction(planned, s.dir)
 	if err != nil {
 		return err

@@ -17,7 +17,7 @@ func (s *Server) gitRoutes(r router) {
 	r.page("/board/git", s.boardPage(func(r *http.Request, side ui.BoardSide) (templ.Component, error) {
 		return ui.ProjectGit(side, s.checkout(r)), nil
 	}))
-	for _, under := range []string{"/git"} {
+	for _, under := range []string{"/git", "/tasks/{task}/git"} {
 		s.form(r, under+"/stage", s.gitForm(withPath((*gitpanel.Panel).Stage)))
 		s.form(r, under+"/unstage", s.gitForm(withPath((*gitpanel.Panel).Unstage)))
 		s.form(r, under+"/commit", s.gitForm(func(panel *gitpanel.Panel, r *http.Request) error {
@@ -41,8 +41,20 @@ func (s *Server) checkout(r *http.Request) (c ui.Checkout) {
 
 type gitUse func(*gitpanel.Panel, *http.Request) error
 
+// openPanel opens that of the task which a request names, or else the project's.
+func (s *Server) openPanel(r *http.Request) (*gitpanel.Panel, error) {
+	if r.PathValue("task") == "" {
+		return gitpanel.Open(r.Context(), project.Root(s.dir))
+	}
+	task, err := s.board().Task(r.PathValue("task"))
+	if err != nil {
+		return nil, err
+	}
+	return s.work.Panel(r.Context(), task)
+}
+
 func (s *Server) withPanel(r *http.Request, use gitUse) error {
-	panel, err := gitpanel.Open(r.Context(), project.Root(s.dir))
+	panel, err := s.openPanel(r)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/playhead/playhead/internal/board"
 	"github.com/playhead/playhead/internal/note"
 	"github.com/playhead/playhead/internal/schedule"
 	"github.com/playhead/playhead/ui"
@@ -52,8 +53,14 @@ func (s *Server) notePage(r *http.Request, side ui.BoardSide) (_ templ.Component
 	return ui.NotePage(side, page), err
 }
 
-func (s *Server) addNote(r *http.Request) (string, error) {
-	created, err := note.In(s.store).Create(note.Person(), "", r.PostFormValue("title"), r.PostFormValue("text"))
+func (s *Server) addNote(r *http.Request) (_ string, err error) {
+	var thread board.Thread
+	if ref := r.PostFormValue("thread"); ref != "" {
+		if thread, err = s.board().Thread(ref); err != nil {
+			return "", err
+		}
+	}
+	created, err := note.In(s.store).Create(note.Person(), thread.ID, r.PostFormValue("title"), r.PostFormValue("text"))
 	return "/board/notes/" + created.ID, err
 }
 

@@ -22,6 +22,7 @@ import (
 
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/search"
+	"github.com/playhead/playhead/internal/taskdiff"
 	"github.com/playhead/playhead/internal/terminal"
 	"github.com/playhead/playhead/internal/termtext"
 	"github.com/playhead/playhead/internal/trust"
@@ -38,6 +39,7 @@ type Server struct {
 	token     string
 	changes   *changes
 	terminals *terminal.Roster
+	work      *taskdiff.Reader
 }
 
 // Listen returns a dashboard that listens on 127.0.0.1, on any free port if port
@@ -66,6 +68,7 @@ func Listen(dir string, port int) (*Server, error) {
 		token:     rand.Text(),
 		changes:   changes,
 		terminals: terminal.NewRoster(folder, changes.announce),
+		work:      taskdiff.In(st, project.Root(dir)),
 	}, nil
 }
 

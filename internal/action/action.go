@@ -27,7 +27,7 @@ const (
 	Record  = "record"
 )
 
-// The reasons for which [Plan] refuses, besides [store.ErrNoRun].
+// The reasons for which [Plan] refuses, besides [store.ErrNoRun] and the board's own.
 var (
 	ErrUnknown     = errors.New("no such action")
 	ErrUnconfirmed = errors.New(`this action needs "confirm": "yes"`)
@@ -40,13 +40,15 @@ type Action struct {
 	Run       trace.Run // the run that it acts on; zero for Record
 	Args      []string  // for playhead, without the program's name
 	Sandboxed bool      // it asks for the sandbox for the agent that it starts
+	Brief     bool      // it ends at once and has nothing to show: see [Action.Do]
 }
 
 // A recipe is one entry of the list.
 type recipe struct {
 	title string
 	takes []string // its fields, besides confirm
-	// question is nil unless the action runs a recorded command, or destroys something.
+	// question is nil unless the action runs a recorded command, or destroys something
+	// of a run. An action on the board asks in its plan.
 	question func(run trace.Run, at int) string
 	// plan fills in the arguments. The action has its run, if it takes one.
 	plan func(*Action, *store.Store, Fields) error
@@ -61,6 +63,14 @@ func recipes() map[string]recipe {
 		Compare: {"Compare", []string{"run", "other"}, nil, planCompare},
 		Delete:  {"Delete", []string{"run"}, askToDelete, planDelete},
 		Record:  {"New run", []string{"agent", "sandbox"}, nil, planRecord},
+
+		RunTask:      onTask("Run", "queue", runFlags, "agent"),
+		CancelTask:   onTask("Stop", "cancel", noFlags),
+		AcceptTask:   onTask("Accept", "accept", acceptFlags, "attempt"),
+		SendBack:     onTask("Send back", "send-back", sendBackFlags, "say"),
+		CleanTask:    onTask("Clean up", "clean", removalFlags, "keep_branch", "discard"),
+		DeleteTask:   onTask("Delete", "rm", removalFlags, "keep_branch", "discard"),
+		DeleteThread: {"Delete", []string{"thread"}, nil, planDeleteThread},
 	}
 }
 

@@ -18,11 +18,17 @@ type Fields struct {
 	Other   string `json:"other"`   // the run to compare it with
 	At      Scalar `json:"at"`      // a call's number
 	Model   string `json:"model"`   // for a fork's live calls
-	Say     string `json:"say"`     // the person's words, added where a fork goes live
+	Say     string `json:"say"`     // the person's words, added where a fork goes live, or a task goes back
 	Command string `json:"command"` // as typed; only for a run that [NeedsCommand]
 	Agent   string `json:"agent"`   // the name of one of [Agents]
 	Sandbox Scalar `json:"sandbox"` // "off" or false turns it off
 	Confirm string `json:"confirm"` // "yes" once a person has agreed
+
+	Task       string `json:"task"`        // an id, a prefix or a title
+	Thread     string `json:"thread"`      // likewise
+	Attempt    Scalar `json:"attempt"`     // the number of the one that the person has read
+	KeepBranch string `json:"keep_branch"` // "yes" spares a task's branch
+	Discard    string `json:"discard"`     // "yes" lets work go that exists nowhere else
 }
 
 // A Scalar is text that JSON may also give as a number, or as true or false.
@@ -42,6 +48,7 @@ func (f Fields) check(action string, takes []string) error {
 	for _, field := range [][2]string{
 		{"run", f.Run}, {"other", f.Other}, {"at", string(f.At)}, {"model", f.Model}, {"say", f.Say},
 		{"command", f.Command}, {"agent", f.Agent}, {"sandbox", string(f.Sandbox)},
+		{"task", f.Task}, {"thread", f.Thread}, {"attempt", string(f.Attempt)}, {"keep_branch", f.KeepBranch}, {"discard", f.Discard},
 	} {
 		switch name, value := field[0], field[1]; {
 		case value == "":

@@ -99,6 +99,17 @@ type Review struct {
 	Text   string `json:"text"`
 }
 
+// Verdict says in a word or two what the reviewer found.
+func (r Review) Verdict() string {
+	switch {
+	case r.Passed == nil:
+		return "no verdict"
+	case *r.Passed:
+		return "verified"
+	}
+	return "faults found"
+}
+
 // A Proposal is an agent's wish that a task be deleted.
 type Proposal struct {
 	By     Caller `json:"by"`

@@ -8,11 +8,13 @@ package tui
 import (
 	"context"
 	"errors"
+	"os"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/playhead/playhead/internal/approval"
+	"github.com/playhead/playhead/internal/board"
 	"github.com/playhead/playhead/internal/trust"
 	"github.com/playhead/playhead/store"
 )
@@ -20,8 +22,12 @@ import (
 // Run shows the runs of the store in storeDir until the person quits. Where
 // there is no store yet, it makes none, and waits for one.
 func Run(ctx context.Context, storeDir string) error {
+	dir, err := os.Getwd()
+	if err != nil {
+		return err
+	}
 	ctx, stop := context.WithCancel(ctx)
-	a := &app{ctx: ctx, storeDir: storeDir}
+	a := &app{ctx: ctx, dir: dir, storeDir: storeDir}
 	defer func() {
 		if stop(); a.store != nil {
 			_ = a.store.Close()
@@ -31,7 +37,7 @@ func Run(ctx context.Context, storeDir string) error {
 		return err
 	}
 	a.screens = []screen{&runList{app: a}}
-	_, err := tea.NewProgram(a, tea.WithContext(ctx)).Run()
+	_, err = tea.NewProgram(a, tea.WithContext(ctx)).Run()
 	if errors.Is(err, tea.ErrInterrupted) {
 		return nil
 	}
@@ -58,12 +64,14 @@ type event func()
 
 type app struct {
 	ctx      context.Context
+	dir      string // the current folder
 	storeDir string
 	store    *store.Store // nil until the project has one
 	catalog  *store.Catalog
 	changes  <-chan struct{}
 
 	approvals []approval.Approval // those that wait
+	tasks     []board.Task        // those that are not done
 
 	screens       []screen
 	width, height int
@@ -110,6 +118,7 @@ func (a *app) awaitChange() {
 func (a *app) reload() {
 	a.fail(a.openStore())
 	a.loadApprovals()
+	a.loadTasks()
 	if live, ok := a.top().(liveScreen); ok {
 		live.reload()
 	}

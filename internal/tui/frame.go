@@ -42,6 +42,9 @@ func (a *app) commonKeys() []key {
 	if len(a.approvals) > 0 {
 		always = append(always, key{"A", "", "Answer the question that waits", a.showApproval})
 	}
+	if len(a.tasks) > 0 && !a.showsTasks() {
+		always = append(always, key{"T", "", "Show the tasks that are not done", func() { a.push(&taskList{app: a}) }})
+	}
 	leave := key{"esc q backspace", "back", "Go back", a.back}
 	if len(a.screens) == 1 {
 		leave = key{"q", "quit", "Quit", quit}
@@ -83,7 +86,7 @@ func (a *app) drawFrame() string {
 	if a.width == 0 || a.height == 0 {
 		return ""
 	}
-	waiting, footer := a.approvalRows(), a.footer()
+	waiting, footer := append(a.approvalRows(), a.taskRows()...), a.footer()
 	height := max(a.height-1-len(waiting)-len(footer), 0)
 	body := make([]line, height)
 	copy(body, a.top().draw(a.width, height))

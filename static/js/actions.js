@@ -1,4 +1,5 @@
 // Actions: a button opens a dialog that asks, and the dialog's form starts one.
+// One that needs no terminal leads to the form's data-next, if that names a page.
 
 import { Offline, Refusal, startAction } from "./api.js";
 import { handleDialogs } from "./dialogs.js";
@@ -18,8 +19,10 @@ export function handleActions() {
     sent.add(form);
     try {
       const terminal = await startAction(form.dataset.action, Object.fromEntries(new FormData(form)));
-      if (terminal) navigate(`/terminals/${terminal}`);
-      else if (location.pathname !== "/") navigate("/"); // the run has been deleted
+      const next = terminal ? `/terminals/${terminal}` : form.dataset.next;
+      if (next && next !== location.pathname) navigate(next);
+      if (!terminal) form.reset();
+      one("[data-refusal]", form).textContent = "";
       form.closest("dialog")?.close();
     } catch (error) {
       if (!(error instanceof Refusal || error instanceof Offline)) throw error;

@@ -1,8 +1,9 @@
 // The board's forms. One with data-post=ADDRESS sends its fields there, and the
-// answer may name the page to show next. A button can have a data-post of its own.
+// answer may name the page to show next, or a problem that came after the
+// change was made. A button can have a data-post of its own.
 
 import { Offline, Refusal, request } from "./api.js";
-import { one, targetOf } from "./dom.js";
+import { all, one, targetOf } from "./dom.js";
 import { navigate } from "./router.js";
 
 /** Asks the server for the page again. */
@@ -43,13 +44,14 @@ export function handleForms(page) {
  */
 async function send(form, address, submitter) {
   const refusal = form.querySelector("[data-refusal]") ?? one("#board-refusal");
-  refusal.textContent = "";
+  for (const old of [refusal, ...all("#board-refusal")]) old.textContent = "";
   const body = new URLSearchParams();
   for (const [name, value] of new FormData(form, submitter)) body.append(name, String(value));
   try {
-    const { next } = JSON.parse(await request(address, { method: "POST", body }));
+    const { next, problem = "" } = JSON.parse(await request(address, { method: "POST", body }));
     form.closest("dialog")?.close();
     if (!form.matches("[data-keep]")) form.reset();
+    if (problem) one("#board-refusal").textContent = problem;
     if (next) return navigate(next);
   } catch (error) {
     if (!(error instanceof Refusal || error instanceof Offline)) throw error;

@@ -19,7 +19,7 @@ export default function boardPage(page, signal) {
     else control?.click();
   };
   const { j, k } = rowKeys(page, "[data-row], .file > summary");
-  const shortcuts = Object.fromEntries([..."abcdegnrtu"].map((key) => [key, press(key)]));
+  const shortcuts = Object.fromEntries([..."abcdegnprtuw"].map((key) => [key, press(key)]));
   const useTool = () => {
     const file = document.activeElement?.closest(".tooled");
     if (file) all(".file-tools :is(a, button)", file).at(-1)?.click();
@@ -30,16 +30,16 @@ export default function boardPage(page, signal) {
   const timer = setInterval(() => page.querySelector("[data-follows-files]") && !document.hidden && reload(), filesMilliseconds);
   signal.addEventListener("abort", () => clearInterval(timer));
 
-  const hasDraft = () => all("#note-editor textarea", page).some((field) => field instanceof HTMLTextAreaElement && field.value !== field.defaultValue);
+  const hasDraft = () => all(".editor textarea", page).some((field) => field instanceof HTMLTextAreaElement && field.value !== field.defaultValue);
   addEventListener("beforeunload", (event) => hasDraft() && event.preventDefault(), { signal });
   page.addEventListener("click", (event) => {
-    if (targetOf(event, 'a[href^="/"]') && hasDraft() && !confirm("Leave without saving the note?")) event.preventDefault();
+    if (targetOf(event, 'a[href^="/"]') && hasDraft() && !confirm("Leave without saving?")) event.preventDefault();
   });
 
   /** @type {Element | null} */
   let editor = null;
   return () => {
-    const shown = page.querySelector("#note-editor textarea");
+    const shown = page.querySelector(".editor textarea");
     if (shown !== editor && shown instanceof HTMLElement) shown.focus();
     editor = shown;
   };

@@ -3,6 +3,7 @@
 import { handleActions } from "./actions.js";
 import { openSocket } from "./api.js";
 import { followApprovals } from "./approvals.js";
+import { followBoard } from "./board-attention.js";
 import { showNotice } from "./notices.js";
 import { Router } from "./router.js";
 import { handleSearchBox } from "./search-box.js";
@@ -41,6 +42,7 @@ function start() {
     handleSearchBox();
     followTerminals();
     followApprovals();
+    followBoard();
     followChanges(router);
   }
   router.refresh();

@@ -2,10 +2,10 @@
 // tab's title, and for those who ask, in a notification.
 
 import { Offline, Refusal, request } from "./api.js";
+import { setAttention } from "./attention.js";
 import { one } from "./dom.js";
 import { notify } from "./notifications.js";
 import { navigate } from "./router.js";
-import { setWaiting } from "./title.js";
 
 /** @typedef {{id: string, title: string, program?: string, state: string, since: string, asks?: {title: string}}} Info */
 
@@ -41,11 +41,7 @@ async function list() {
  */
 function show(count, waiting) {
   one("#terminal-count").textContent = count ? String(count) : "";
-  const link = one("#attention");
-  link.hidden = waiting.length === 0;
-  link.textContent = `${waiting.length} ${waiting.length === 1 ? "waits" : "wait"} for you`;
-  link.setAttribute("href", waiting.length ? `/terminals/${waiting[0].id}` : "/terminals");
-  setWaiting("terminals", waiting.length);
+  setAttention("terminals", waiting.map(({ id }) => `/terminals/${id}`));
 }
 
 /** @param {Info} terminal */

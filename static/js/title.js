@@ -1,6 +1,6 @@
 // The tab's title: what needs attention, then the page, then our name.
 
-const waiting = { terminals: 0, approvals: 0 };
+const waiting = { terminals: 0, approvals: 0, tasks: 0 };
 let page = "";
 
 /** @param {string} text the name of the page that is shown */
@@ -19,7 +19,7 @@ export function setWaiting(what, count) {
 }
 
 function show() {
-  const count = waiting.terminals + waiting.approvals;
+  const count = waiting.terminals + waiting.approvals + waiting.tasks;
   const prefix = count ? `(${count} waiting)` : "";
   document.title = `${prefix} ${page ? `${page} · ` : ""}playhead`.trim();
 }
