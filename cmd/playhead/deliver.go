@@ -1,10 +1,12 @@
 package main
 
 import (
+	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
 
+	"github.com/playhead/playhead/internal/announce"
 	"github.com/playhead/playhead/internal/outbox"
 	"github.com/playhead/playhead/internal/telemetry"
 	"github.com/playhead/playhead/internal/trust"
@@ -19,17 +21,23 @@ func newDeliverCommand() *cobra.Command {
 			if !store.Exists(args[0]) {
 				return errNoStore
 			}
-			team, err := telemetry.At(args[1])
-			if err != nil {
-				return err
-			}
 			st, err := trust.OpenStore(args[0])
 			if err != nil {
 				return err
 			}
 			defer st.Close()
-			senders, err := team.Prepare(st)
-			return errors.Join(err, outbox.Send(cmd.Context(), st, senders))
+			announced := make(chan error, 1) // side by side, so that neither waits for the other's destinations
+			go func() { announced <- announce.At(st, args[1]).Deliver(cmd.Context()) }()
+			return errors.Join(deliverTelemetry(cmd.Context(), st, args[1]), <-announced)
 		},
 	}
+}
+
+func deliverTelemetry(ctx context.Context, st *store.Store, root string) error {
+	team, err := telemetry.At(root)
+	if err != nil {
+		return err
+	}
+	senders, err := team.Prepare(st)
+	return errors.Join(err, outbox.Send(ctx, st, senders))
 }

@@ -50,7 +50,7 @@ func commandGroups() []commandGroup {
 		group("Work with several", newTaskCommand(), newAttendCommand(), newThreadCommand(), newNoteCommand(), newHooksCommand()),
 		group("Share it, and keep it as a test",
 			newPackCommand(), newUnpackCommand(), newTestCommand(), newExportCommand(), newImportCommand(), newRedactCommand(), newTestOneCommand()),
-		group("Reach the team", newTelemetryCommand(), newCollectorCommand(), newDeliverCommand()),
+		group("Reach the team", newIntegrationCommand(), newTelemetryCommand(), newCollectorCommand(), newDeliverCommand()),
 		group("Look after it", newRmCommand(), newGCCommand(), newTrustCommand(), newVaultCommand(), newAuditCommand(), newDoctorCommand(), newVersionCommand(), newManCommand(), newDoctorProbeCommand()),
 	}
 }

@@ -31,8 +31,10 @@ type Push struct {
 	address, branch, commit string
 }
 
-func (p *Panel) pushes() (pushes []Push) {
-	config, branch, commit := p.repo.Config(), p.branch(), p.repo.Head()
+func (p *Panel) pushes() []Push { return p.pushesOf(p.branch(), p.repo.Head()) }
+
+func (p *Panel) pushesOf(branch, commit string) (pushes []Push) {
+	config := p.repo.Config()
 	for _, setting := range config {
 		section, isURL := strings.CutSuffix(setting.Key, ".url")
 		remote, isRemote := strings.CutPrefix(section, "remote.")
@@ -61,7 +63,27 @@ func (p *Panel) Push(ctx context.Context, ticket string) error {
 	if at < 0 {
 		return fmt.Errorf("%w: the branch or the remote has changed since you saw it; look again", ErrRefused)
 	}
-	push := pushes[at]
+	return p.push(ctx, pushes[at])
+}
+
+// PushCommit takes a commit that a person has seen elsewhere to a branch of a remote,
+// and never forces it. It returns the remote's address, without a password.
+func (p *Panel) PushCommit(ctx context.Context, remote, branch, commit string) (address string, err error) {
+	if strings.Trim(commit, "0123456789abcdef") != "" || commit == "" { // which would force the push, or delete the branch
+		return "", fmt.Errorf("%w: %q is no commit", ErrRefused, commit)
+	}
+	for _, push := range p.pushesOf(branch, commit) {
+		if push.Remote == remote {
+			return push.Address, p.push(ctx, push)
+		}
+	}
+	return "", fmt.Errorf("%w: the project has no remote named %s", ErrRefused, remote)
+}
+
+// HasRemote reports whether the repository has a remote of that name.
+func (p *Panel) HasRemote(name string) bool { return p.repo.Config().Last("remote."+name+".url") != "" }
+
+func (p *Panel) push(ctx context.Context, push Push) error {
 	address, err := p.destination(push.address)
 	if err != nil {
 		return err

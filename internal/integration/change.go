@@ -46,7 +46,9 @@ func (r *Registry) plan(c Change, all []Integration) (planned Integration, other
 		if all[at].Kind != planned.Kind {
 			return planned, nil, fmt.Errorf("%s is of the kind %s: remove it first, or choose another name", planned.Name, all[at].Kind)
 		}
-		planned.Added = all[at].Added
+		if slices.Equal(planned.Events, all[at].Events) && planned.PullRequests == all[at].PullRequests {
+			planned.Added = all[at].Added // else it would be sent a past that it had not asked for
+		}
 		for _, role := range planned.Needs() {
 			planned.Secrets[role] = all[at].Secrets[role]
 		}
@@ -90,7 +92,7 @@ func (r *Registry) entries(i Integration, values map[Role]vault.Value) (entries 
 			i.Secrets[role] = i.secretName(role)
 			entries = append(entries, vault.Entry{Name: i.Secrets[role], Value: value, Own: true})
 		case slices.Contains(r.Lacks(i), role):
-			return nil, fmt.Errorf("it needs its %s", i.Kind.Calls(role))
+			return nil, fmt.Errorf("%s needs its %s", i.Name, i.Kind.Calls(role))
 		}
 	}
 	return entries, nil

@@ -55,13 +55,13 @@ func (i Integration) check(others []Integration) error {
 		return err
 	}
 	if !i.Sends() && !i.Receives() {
-		return errors.New("it would do nothing: give it something to send, or senders whose commands it takes")
+		return errors.New("it would do nothing: give it events or pull requests to be sent, or senders to allow")
 	}
 	for _, other := range others {
 		switch {
 		case other.Project != i.Project:
 		case other.Name == i.Name:
-			return fmt.Errorf("this project has an integration named %s already: replace it, or choose another name", i.Name)
+			return fmt.Errorf("this project has an integration named %s already: update it, or choose another name", i.Name)
 		case other.Kind == i.Kind && other.Receives() && i.Receives():
 			return fmt.Errorf("%s takes this project's commands from %s already, and only one can", other.Name, i.Kind.Title())
 		case other.PullRequests && i.PullRequests:

@@ -80,6 +80,26 @@ type Integration struct {
 	Secrets map[Role]string `toml:"secrets,omitempty" json:"secrets"`
 }
 
+// New returns an integration that is sent all the messages that its kind can be.
+func New(kind Kind) Integration {
+	if kind == GitHub {
+		return Integration{Kind: kind}
+	}
+	return Integration{Kind: kind, Events: Events()}
+}
+
+// Sent says in a few words what goes out to the service.
+func (i Integration) Sent() string {
+	var things []string
+	for _, event := range i.Events {
+		things = append(things, string(event)+"s")
+	}
+	if i.PullRequests {
+		things = append(things, "pull requests to "+i.Repository)
+	}
+	return strings.Join(things, ", ")
+}
+
 // Sends reports whether anything goes out to the service.
 func (i Integration) Sends() bool { return len(i.Events) > 0 || i.PullRequests }
 

@@ -92,16 +92,32 @@ func (b *Box) anyInHand(senders Senders) bool {
 	return false
 }
 
+// Ready reports whether a delivery is due that no process has in hand. It makes no outbox.
+func Ready(st *store.Store, destination string) bool {
+	if !st.HasTables(tablesName) {
+		return false
+	}
+	b, err := Open(st)
+	if err != nil {
+		return false
+	}
+	e, err := b.first(destination)
+	return err == nil && e.isDue() && !filelock.Held(b.lockPath(destination))
+}
+
+func (b *Box) lockPath(destination string) string {
+	sum := sha256.Sum256([]byte(destination))
+	return filepath.Join(b.st.Dir(), fmt.Sprintf("outbox-%x.lock", sum[:6]))
+}
+
 // sendDue looks again after it has let go of the lock: whoever added a delivery
 // just before that has found the lock taken, and left.
 func (b *Box) sendDue(ctx context.Context, destination string, sender Sender) error {
-	sum := sha256.Sum256([]byte(destination))
-	path := filepath.Join(b.st.Dir(), fmt.Sprintf("outbox-%x.lock", sum[:6]))
 	for ctx.Err() == nil {
 		if e, err := b.first(destination); err != nil || !e.isDue() {
 			return err
 		}
-		lock, err := filelock.Try(path)
+		lock, err := filelock.Try(b.lockPath(destination))
 		if errors.Is(err, filelock.ErrHeld) {
 			return nil
 		} else if err != nil {

@@ -119,6 +119,7 @@ type run struct {
 	withheld []string
 
 	team     teamReport
+	audience audience
 	causedBy string // the live run that started this one, if any
 
 	stage    *stage.Stage // nil for a run that takes the person's files as they are
@@ -133,6 +134,7 @@ type run struct {
 // agent's own failure is no error: the result has its exit code.
 func Run(ctx context.Context, spec Spec) (Result, error) {
 	r := newRun(spec)
+	defer r.tellAudience()
 	defer r.tellTeam() // last, when a borrowed checkout has its own settings again
 	closeStreams, err := r.openStreams()
 	if err != nil {
@@ -268,6 +270,7 @@ func (r *run) execute(ctx context.Context, road sidecar.Config) (Result, error) 
 	}
 	r.takeSeat()
 	r.joinTeam()
+	r.attend()
 
 	recorder := tape.NewRecorder(tape.Config{
 		Run: r.record, Writer: writer, Secrets: secrets, Prices: price.NewTable(r.Config.Prices),

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 
+	"github.com/playhead/playhead/internal/announce"
 	"github.com/playhead/playhead/internal/schedule"
 	"github.com/playhead/playhead/internal/task"
 	"github.com/playhead/playhead/internal/telemetry"
@@ -21,6 +22,7 @@ func jobs() []job {
 			return task.Project{Store: s.Store, Root: s.Root}.Dispatch(ctx)
 		}},
 		{"scheduled notes", func(ctx context.Context, s Site) error { return schedule.Deliver(ctx, s.Store) }},
+		{"integrations", func(ctx context.Context, s Site) error { announce.Follow(ctx, s.Store, s.Root, s.Warn); return nil }},
 		{"telemetry", func(ctx context.Context, s Site) error { telemetry.Follow(ctx, s.Store, s.Root, s.Warn); return nil }},
 	}
 }
