@@ -32,6 +32,7 @@ func (s *Server) routes() http.Handler {
 	s.terminalRoutes(r)
 	s.boardRoutes(r)
 	s.vaultRoutes(r)
+	s.settingsRoutes(r)
 	s.approvalRoutes(r)
 
 	return csp.Protect(guard{address: s.listener.Addr().String(), token: s.token, public: public, api: api})

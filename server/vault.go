@@ -86,12 +86,19 @@ type vaultChange struct {
 	Confirm string `json:"confirm"`
 }
 
-func (s *Server) changeVault(w http.ResponseWriter, r *http.Request) error {
-	var c vaultChange
+func readSecretForm(w http.ResponseWriter, r *http.Request, into any) error {
 	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxVaultBytes))
 	decoder.DisallowUnknownFields()
-	if decoder.Decode(&c) != nil { // its error may quote the value
+	if decoder.Decode(into) != nil { // its error may quote the value
 		return fmt.Errorf("%w: the fields are unknown, malformed or too long", errBadRequest)
+	}
+	return nil
+}
+
+func (s *Server) changeVault(w http.ResponseWriter, r *http.Request) error {
+	var c vaultChange
+	if err := readSecretForm(w, r, &c); err != nil {
+		return err
 	}
 	keys, err := c.apply(userVault(), r.PathValue("change"), project.Root(s.dir))
 	switch {

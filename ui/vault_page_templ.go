@@ -79,7 +79,7 @@ func VaultPage(v Vault) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<p id=\"vault-refusal\" class=\"callout bad\" role=\"alert\" data-keep></p></header>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<p id=\"vault-refusal\" class=\"callout bad\" role=\"alert\" data-page-refusal data-keep></p></header>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
