@@ -1,3 +1,5 @@
+//go:build linux
+
 package integration
 
 import (
@@ -19,7 +21,8 @@ const (
 )
 
 func newRegistry(t *testing.T) *Registry {
-	t.Setenv("PLAYHEAD_KEYRING", "off")
+	t.Setenv("DBUS_SESSION_BUS_ADDRESS", "") // so that the vault's key stays out of the developer's keyring
+	t.Setenv("XDG_RUNTIME_DIR", "")
 	return In(t.TempDir(), t.TempDir())
 }
 
