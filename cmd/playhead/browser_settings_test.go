@@ -43,7 +43,9 @@ func TestBrowserSettings(t *testing.T) {
 	tab.click("#add-github .primary")
 	tab.see("#integration-github", "pull requests to shop/cart")
 
-	server.answerWith(func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "<img src=x> no_service", http.StatusNotFound) })
+	server.answerWith(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "<img src=x> no_service", http.StatusNotFound)
+	})
 	p.MustRun("record", "--", "true")
 	tab.see("#integration-slack", "<img src=x> no_service")
 	tab.click("#integration-slack form button")
