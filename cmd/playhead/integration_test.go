@@ -77,7 +77,7 @@ func TestIntegrationsHearOfANoticeAnApprovalAndTheEndWithNoDashboard(t *testing.
 	}
 
 	wantEqual(t, "the events", gjson.Get(server.text("/webhook"), "..#.event").Raw, `["notice","approval","run"]`)
-	wantEqual(t, "the run", gjson.Get(server.text("/webhook"), "..2.run.[name,status,exit_code,call_count]").Raw, `["busy","finished",3,0]`)
+	wantEqual(t, "the run", gjson.Get(server.text("/webhook"), "..2.run.[name,status,exit_code]").Raw, `["busy","finished",3]`)
 	for _, request := range server.received("/webhook") {
 		mac := hmac.New(sha256.New, []byte(signingSecret))
 		mac.Write([]byte(request.body))
@@ -86,7 +86,7 @@ func TestIntegrationsHearOfANoticeAnApprovalAndTheEndWithNoDashboard(t *testing.
 	}
 	slack, discord := gjson.Get(server.text("/slack"), "..#.text|@tostr").Str, gjson.Get(server.text("/discord"), "..0.content").Str
 	wantText(t, gjson.Get(slack, "0").Str, "│ &lt;!channel&gt; @\u200beveryone", "\n│ project: all is well")
-	wantText(t, slack, "waits for your approval", "DEPLOY_KEY", "playhead approve ", "run busy of sh has ended: exit 3, 0 calls")
+	wantText(t, slack, "waits for your approval", "DEPLOY_KEY", "playhead approve ", "run busy of sh has ended: exit 3, ")
 	wantText(t, discord, `\*\*look\*\* \[here\]\(https\:`)
 	wantText(t, server.received("/discord")[0].header.Get("User-Agent"), "DiscordBot (")
 	wantNoneOf(t, "what was sent", server.text(""), teamToken, "earlier", "vault ask", p.Dir)

@@ -137,7 +137,7 @@ func (w writer) approval(q approval.Approval) message {
 }
 
 func (w writer) notice(e board.Entry) message {
-	facts := noticeFacts{e.By.Run, w.mask(e.By.String()), w.mask(e.Text)}
+	facts := noticeFacts{e.By.Run, w.mask(cmp.Or(e.By.Name, "the agent")), w.mask(e.Text)}
 	m := w.begin(integration.Notice, fmt.Sprint(e.Seq), e.Time, "%s in run %s says", facts.By, facts.Run)
 	m.Notice, m.subject = &facts, "a notice from run "+facts.Run
 	m.quote(facts.Text)

@@ -34,6 +34,7 @@ func parts() []part {
 		{"start", (*bench).measureStart},
 		{"sandbox", (*bench).measureSandbox},
 		{"telemetry", (*bench).measureTelemetry},
+		{"integrations", (*bench).measureIntegrations},
 		{"files", (*bench).measureFiles},
 		{"rewind", (*bench).measureRewind},
 		{"list", (*bench).measureRunList},
