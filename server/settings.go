@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/playhead/playhead/internal/announce"
+	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/integration"
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/ui"
@@ -30,8 +31,9 @@ func (s *Server) listIntegrations(w http.ResponseWriter, _ *http.Request) error 
 }
 
 func (s *Server) settingsPage(w http.ResponseWriter, r *http.Request) error {
-	statuses, err := s.announcer().Statuses()
-	return writeHTML(w, r, ui.SettingsPage(ui.Settings{Integrations: statuses, Problem: err}))
+	statuses, failure := s.announcer().Statuses()
+	settings, err := config.Load(project.Root(s.dir))
+	return writeHTML(w, r, ui.SettingsPage(ui.Settings{Integrations: statuses, Listen: settings.Listen, Problem: errors.Join(failure, err)}))
 }
 
 // An integrationChange has the fields of all the page's forms.

@@ -58,10 +58,14 @@ They go into the vault, and nothing shows them again.
 			sayKeys(keys)
 			return withHint(err, "`playhead integration add --help` lists the secrets of each kind")
 		}
+		var also string
+		if added.Receives() {
+			also = ". Commands are heard while `playhead dashboard` runs: see docs/inbound.md"
+		}
 		return finishChange(*asJSON, struct {
 			integration.Integration
 			vault.Keys
-		}{added, keys}, keys, "%s is set up; try it with `playhead integration test %[1]s`", added.Name)
+		}{added, keys}, keys, "%s is set up; try it with `playhead integration test %[1]s`%s", added.Name, also)
 	})
 	return cmd
 }
