@@ -12,6 +12,7 @@ import (
 	"github.com/playhead/playhead/internal/diff"
 	"github.com/playhead/playhead/internal/note"
 	"github.com/playhead/playhead/internal/project"
+	"github.com/playhead/playhead/internal/sealing"
 	"github.com/playhead/playhead/internal/vault"
 	"github.com/playhead/playhead/ui"
 )
@@ -47,16 +48,13 @@ func (s *Server) threadPage(r *http.Request, side ui.BoardSide) (_ templ.Compone
 	page.Secrets = slices.DeleteFunc(page.Secrets, func(secret vault.Secret) bool {
 		return !slices.ContainsFunc(secret.GrantsIn(project.Root(s.dir)), func(g vault.Grant) bool { return g.Thread == page.ID })
 	})
-	for _, info := range s.terminals.List() {
-		known, err := s.board().Terminal(info.ID)
-		if err != nil {
-			return nil, err
-		}
-		hasTask := slices.ContainsFunc(side.Tasks, func(t board.Task) bool { return t.Thread == page.ID && t.Latest().Terminal == info.ID })
-		if known.Thread == page.ID || hasTask {
-			page.Terminals = append(page.Terminals, ui.ThreadTerminal{Info: info, Sealed: known.Sealed})
-		}
+	if page.Terminals, err = sealing.Describe(s.board(), s.terminals.List()); err != nil {
+		return nil, err
 	}
+	page.Terminals = slices.DeleteFunc(page.Terminals, func(open sealing.Terminal) bool {
+		hasTask := slices.ContainsFunc(side.Tasks, func(t board.Task) bool { return t.Thread == page.ID && t.Latest().Terminal == open.ID })
+		return open.Thread != page.ID && !hasTask
+	})
 	return ui.ThreadPage(side, page), nil
 }
 
