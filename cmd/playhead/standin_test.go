@@ -146,7 +146,7 @@ func TestEchoesAreMaskedAndRedirectsCarryNoValue(t *testing.T) {
 	wantEqual(t, "a redirect to a host that is read arrived", strings.Contains(p.takeArrived(), "/landed"), false)
 	run.do(follow + `api.example.test"`)
 	wantText(t, p.takeArrived(), "api.example.test/landed?k="+url.QueryEscape(keptValue))
-	p.wantNowhere("T0KEN-9f27c1", run.end(), landed, head)
+	p.wantNowhere("T0KEN-9f27c1", run.end(), landed, head.String())
 	p.wantNowhere(standIn)
 }
 
