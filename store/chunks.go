@@ -27,10 +27,10 @@ const (
 const sliceSize = 1 << 20
 
 func newEncoder(options ...zstd.EOption) (*zstd.Encoder, error) {
-	// A chunk's SHA-256 does the work of zstd's checksum. The slower levels
+	// Output has no hash, and relies on zstd's checksum. The slower levels
 	// save 4% on chunks this small.
 	return zstd.NewWriter(nil, append(options, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1),
-		zstd.WithEncoderCRC(false), zstd.WithAllLitEntropyCompression(true),
+		zstd.WithEncoderCRC(true), zstd.WithAllLitEntropyCompression(true),
 		zstd.WithWindowSize(sliceSize/2), zstd.WithLowerEncoderMem(true))...)
 }
 
@@ -126,7 +126,7 @@ func complement(sum chunk.Sum) chunk.Sum {
 }
 
 func (w *chunkWriter) putGroup(ids []int64) (int64, error) {
-	data := appendIDs(nil, ids)
+	data := withCheck(appendIDs(nil, ids))
 	sum := complement(sha256.Sum256(data))
 	if id, known := w.ids[sum]; known {
 		return id, nil

@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"os"
 
-	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/playhead/playhead/internal/filelock"
@@ -50,8 +49,7 @@ func (s *Store) withIndex(use func(*sql.DB) error) error {
 }
 
 func isUnusable(err error) bool {
-	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
-		code := failure.Code() & 0xff
+	if code := sqliteCode(err); code != 0 {
 		return code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB || code == sqlite3.SQLITE_ERROR
 	}
 	return errors.Is(err, errStaleIndex)

@@ -39,11 +39,11 @@ func (m manifest) encode() []byte {
 			b = appendNumber(appendNumber(appendNumber(b, cut.item), cut.at), cut.text)
 		}
 	}
-	return b
+	return withCheck(b)
 }
 
 func decodeManifest(b []byte) (manifest, error) {
-	c := cursor{rest: b}
+	c := readChecked(b)
 	ids := c.ids()
 	if len(ids) != 4 {
 		return manifest{}, errDamaged

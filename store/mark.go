@@ -18,6 +18,7 @@ type countedChunk struct {
 	size  int64
 	form  form
 	names []int64 // the chunks that it is made of, or that are its primer
+	lost  bool    // its names cannot be read, so while it is in use nothing is known to be unused
 	used  bool
 }
 
@@ -45,11 +46,15 @@ func (c *census) listChunks(q querier, condition string, args ...any) error {
 			return err
 		}
 		counted.size += chunkOverhead + min(counted.size/4, maxSlack)
+		if counted.form == group {
+			names = readChecked(names.rest)
+		}
 		if names.rest != nil {
 			counted.names = names.ids()
 		}
+		counted.lost = names.err != nil
 		c.chunks[id] = &counted
-		return names.err
+		return nil
 	}, fmt.Sprintf(`SELECT id, length(data), form,
 		CASE WHEN form IN (%d, %d) THEN data WHEN form = %d THEN substr(data, 1, %d) END FROM chunks WHERE %s`,
 		sliced, group, primed, (1+maxPrimerChunks)*binary.MaxVarintLen64, condition), args...)
@@ -142,6 +147,9 @@ func (c *census) mark(q querier, ids []int64) (size int64, err error) {
 		counted := c.chunks[id]
 		if counted == nil || counted.used {
 			continue
+		}
+		if counted.lost {
+			return 0, fmt.Errorf("chunk %d: %w", id, errDamaged)
 		}
 		counted.used = true
 		size += counted.size

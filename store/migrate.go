@@ -54,7 +54,7 @@ func (s *Store) migrate() error {
 func (s *Store) format(latest int) (int, error) {
 	var format int
 	if err := s.db.QueryRow(`PRAGMA user_version`).Scan(&format); err != nil {
-		return 0, fmt.Errorf("%s cannot be read: %w; if it is damaged, move it aside to start a new store", databaseFile, err)
+		return 0, fmt.Errorf("%s cannot be read: %w", databaseFile, err)
 	}
 	return format, checkFormat(format, latest)
 }

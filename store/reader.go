@@ -198,7 +198,7 @@ func (r *Reader) members(id int64) ([]int64, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := cursor{rest: row.data}
+	c := readChecked(row.data)
 	ids := c.ids()
 	if row.form != group || len(ids) != groupSize {
 		return nil, fmt.Errorf("chunk %d: %w", id, errDamaged)

@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -38,9 +39,12 @@ func (s *Store) checkRoom(size int) error {
 	return nil
 }
 
-// explain names a full disk as the cause of a failure, which SQLite often does not.
+// explain names a full disk or a cut file as the cause of a failure, which SQLite often does not.
 func (s *Store) explain(err error) error {
 	const leastUseful = 128 << 10
+	if s.cut && err != nil {
+		return fmt.Errorf("%w, and can only be read", errDamaged)
+	}
 	if free, _, known := s.room(); err != nil && known && free < leastUseful {
 		return errors.New("the disk is full: free a few megabytes there, and `playhead gc` can then make more room")
 	}

@@ -18,14 +18,17 @@ type SnapshotReader struct {
 func (s *Store) ReadSnapshots(runID string) (r *SnapshotReader, shots []chunk.Shot, err error) {
 	err = eachRow(s.db, func(rows *sql.Rows) error {
 		var shot chunk.Shot
+		var known bool
 		var sum []byte
-		err := rows.Scan(&shot.Moment, &shot.Ended, &sum)
+		err := rows.Scan(&shot.Moment, &shot.Ended, &known, &sum)
 		if len(sum) == len(chunk.Sum{}) {
 			shot.Tree = new(complement(chunk.Sum(sum)))
+		} else if known {
+			shot.Tree = &chunk.Sum{} // it is lost, as Load will say
 		}
 		shots = append(shots, shot)
 		return err
-	}, `SELECT moment, ended, sum FROM snapshots LEFT JOIN chunks ON chunks.id = tree
+	}, `SELECT moment, ended, tree IS NOT NULL, sum FROM snapshots LEFT JOIN chunks ON chunks.id = tree
 		WHERE run = (SELECT seq FROM runs WHERE id = ?) ORDER BY moment, snapshots.seq`, runID)
 	if err != nil {
 		return nil, nil, err

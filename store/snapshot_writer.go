@@ -205,7 +205,7 @@ func (w *chunkWriter) putTree(tree chunk.Tree) error {
 			ids = append(ids, id)
 		}
 		slices.Sort(ids)
-		return encoded{group, appendIDs(nil, slices.Compact(ids))}, err
+		return encoded{group, withCheck(appendIDs(nil, slices.Compact(ids)))}, err
 	})
 	return err
 }

@@ -16,7 +16,7 @@ import (
 	"path/filepath"
 	"time"
 
-	_ "modernc.org/sqlite" // the driver
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // ErrRefused means that a store was left alone because it is from a newer
@@ -32,23 +32,30 @@ type Store struct {
 	db      *sql.DB
 	file    os.FileInfo // the database's, when it was opened
 	created bool
+	cut     bool // the file has lost its end, so what is left is only read
 	foreign func() bool
 }
 
-// Open opens the store in dir, creating or upgrading it if need be.
+// Open opens the store in dir, creating or upgrading it if need be. One whose
+// file has lost its end can be read as far as it goes, and refuses every change.
 func Open(dir string) (*Store, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	s, err := open(dir)
+	s, err := open(dir, false)
+	if sqliteCode(err) == sqlite3.SQLITE_CORRUPT {
+		if rest, err := open(dir, true); err == nil {
+			return rest, nil
+		}
+	}
 	if err != nil {
 		return nil, fmt.Errorf("open the store in %s: %w", dir, (&Store{dir: dir}).explain(err))
 	}
 	return s, nil
 }
 
-func open(dir string) (*Store, error) {
+func open(dir string, cut bool) (*Store, error) {
 	if err := prepareFolder(dir); err != nil {
 		return nil, err
 	}
@@ -68,12 +75,16 @@ func open(dir string) (*Store, error) {
 			"journal_size_limit(8388608)",
 		},
 	}
+	if cut {
+		// The first lets SQLite overlook that the file is shorter than its header says.
+		options["_pragma"] = []string{"writable_schema(ON)", "query_only(ON)", "trusted_schema(OFF)"}
+	}
 	address := url.URL{Scheme: "file", Path: filepath.Join(dir, databaseFile), RawQuery: options.Encode()}
 	db, err := sql.Open("sqlite", address.String())
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{dir: dir, db: db, file: file}
+	s := &Store{dir: dir, db: db, file: file, cut: cut}
 	if err := s.migrate(); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

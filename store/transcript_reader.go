@@ -36,8 +36,8 @@ func (s *Store) Transcripts(runID string) ([]trace.Transcript, error) {
 	err := eachRow(s.db, func(rows *sql.Rows) error {
 		var p piece
 		var session string
-		var marks cursor
-		if err := rows.Scan(&session, &marks.rest, &p.size, &p.chunk, &p.tail); err != nil {
+		var encoded []byte
+		if err := rows.Scan(&session, &encoded, &p.size, &p.chunk, &p.tail); err != nil {
 			return err
 		}
 		if p.size < 0 || p.size > maxTranscript-total {
@@ -47,6 +47,7 @@ func (s *Store) Transcripts(runID string) ([]trace.Transcript, error) {
 			p.transcript, all, sizes = len(all), append(all, trace.Transcript{Session: session}), append(sizes, 0)
 		}
 		t := &all[p.transcript]
+		marks := readChecked(encoded)
 		for range marks.count() {
 			t.Marks = append(t.Marks, trace.Mark{Call: int(marks.number()), Arrived: time.UnixMicro(marks.number()), Lines: int(marks.number())})
 		}

@@ -100,5 +100,5 @@ func encodeMarks(marks []trace.Mark) []byte {
 	for _, mark := range marks {
 		b = appendNumber(appendNumber(appendNumber(b, mark.Call), max(0, mark.Arrived.UnixMicro())), mark.Lines)
 	}
-	return b
+	return withCheck(b)
 }

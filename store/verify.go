@@ -5,8 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"database/sql"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/playhead/playhead/internal/chunk"
@@ -42,12 +40,15 @@ func (s *Store) Verify(ctx context.Context, progress func(done, of int)) (Soundn
 	if err != nil {
 		faults = append(faults, err.Error())
 	}
+	if s.cut {
+		faults = append(faults, "it has lost its end, or its list of tables")
+	}
 	found.Faults = append(found.Faults, slices.DeleteFunc(faults, func(fault string) bool { return fault == "ok" })...)
 	ids, err := column[string](s.db, `SELECT id FROM runs WHERE kind != ? ORDER BY seq`, trace.Saved)
 	if err != nil {
 		found.Faults = append(found.Faults, "the list of runs breaks off: "+err.Error())
 	}
-	v := &verifier{store: s, intact: map[int64]bool{}}
+	v := &verifier{store: s, intact: map[reference]bool{}}
 	for i, id := range ids {
 		if progress(i, len(ids)); ctx.Err() != nil {
 			return found, ctx.Err()
@@ -66,7 +67,13 @@ func (s *Store) Verify(ctx context.Context, progress func(done, of int)) (Soundn
 type verifier struct {
 	store  *Store
 	reader *Reader // of the run at hand
-	intact map[int64]bool
+	intact map[reference]bool
+}
+
+// A reference is a chunk as a run gets at it. Files are read through the index of sums, which can be damaged by itself.
+type reference struct {
+	id    int64
+	bySum bool
 }
 
 func (v *verifier) run(id string) Damage {
@@ -76,7 +83,7 @@ func (v *verifier) run(id string) Damage {
 			damage.Parts = append(damage.Parts, part)
 		}
 	}
-	_, err := v.store.Find(id)
+	run, err := v.store.Find(id)
 	if v.reader, _ = v.store.Read(id); v.reader == nil {
 		note("details", errDamaged)
 		return damage
@@ -85,14 +92,17 @@ func (v *verifier) run(id string) Damage {
 	note("details", err)
 
 	calls, err := v.store.Calls(id)
+	if len(calls) < run.Totals.Calls {
+		err = errDamaged
+	}
 	note("calls", err)
 	for _, call := range calls {
-		if m, err := v.reader.manifest(call.N); err != nil || !v.allIntact(m.chunks()) {
+		if m, err := v.reader.manifest(call.N); err != nil || !v.allIntact(m.chunks(), false) {
 			damage.Calls = append(damage.Calls, call.N)
 		}
 	}
 	trees, err := column[int64](v.store.db, `SELECT tree FROM snapshots WHERE tree IS NOT NULL AND run = ?`, v.reader.seq)
-	if !v.allIntact(trees) {
+	if !v.allIntact(trees, true) {
 		err = errDamaged
 	}
 	note("files", err)
@@ -104,42 +114,48 @@ func (v *verifier) run(id string) Damage {
 	return damage
 }
 
-func (v *verifier) allIntact(ids []int64) bool {
+func (v *verifier) allIntact(ids []int64, bySum bool) bool {
 	all := true
 	for _, id := range ids {
-		if _, seen := v.intact[id]; !seen {
-			v.intact[id] = false // so that damage which makes a ring ends
-			v.intact[id] = v.check(id) == nil
+		ref := reference{id, bySum}
+		if _, seen := v.intact[ref]; !seen {
+			v.intact[ref] = false // so that damage which makes a ring ends
+			v.intact[ref] = v.check(id, bySum) == nil
 		}
-		all = all && v.intact[id]
+		all = all && v.intact[ref]
 	}
 	return all
 }
 
-func (v *verifier) check(id int64) error {
+func (v *verifier) check(id int64, bySum bool) error {
 	row, err := v.reader.row(id)
 	if err != nil {
 		return err
+	}
+	if bySum && v.find(row.sum) != id {
+		return errDamaged
 	}
 	if row.form != group {
 		_, err := v.reader.load(id)
 		return err
 	}
-	c := cursor{rest: row.data}
+	c := readChecked(row.data)
 	members := c.ids()
-	if c.err != nil || len(row.sum) != sha256.Size || !v.allIntact(members) {
+	if c.err != nil || len(row.sum) != sha256.Size || !v.allIntact(members, bySum) {
 		return errDamaged
 	}
 	own, named := complement(sha256.Sum256(row.data)), complement(chunk.Sum(row.sum))
-	if bytes.Equal(own[:], row.sum) {
-		return nil
-	}
 	// A tree's group goes by the sum of its listing, which is one of its members.
-	var listing int64
-	if err := v.store.db.QueryRow(findChunkSQL, named[:]).Scan(&listing); err != nil || !slices.Contains(members, listing) {
-		return errors.Join(err, fmt.Errorf("chunk %d: %w", id, errDamaged))
+	if !bytes.Equal(own[:], row.sum) && !slices.Contains(members, v.find(named[:])) {
+		return errDamaged
 	}
 	return nil
+}
+
+// find returns the id of the chunk with a sum, or 0 if that cannot be had.
+func (v *verifier) find(sum []byte) (id int64) {
+	_ = v.store.db.QueryRow(findChunkSQL, sum).Scan(&id)
+	return id
 }
 
 // column returns the values of a query with one column, as far as they can be read.

@@ -2,10 +2,23 @@ package store
 
 import (
 	"encoding/binary"
-	"errors"
+	"hash/crc32"
 )
 
-var errDamaged = errors.New("the store is damaged")
+// withCheck ends a value with its CRC. No hash covers a list of ids, and one
+// with a wrong bit would name other chunks, which are whole.
+func withCheck(value []byte) []byte {
+	return binary.LittleEndian.AppendUint32(value, crc32.ChecksumIEEE(value))
+}
+
+// readChecked returns a cursor on what withCheck was given, or one that has failed.
+func readChecked(value []byte) cursor {
+	end := len(value) - crc32.Size
+	if end < 0 || binary.LittleEndian.Uint32(value[end:]) != crc32.ChecksumIEEE(value[:end]) {
+		return cursor{err: errDamaged}
+	}
+	return cursor{rest: value[:end]}
+}
 
 // appendIDs writes chunk ids as a count and their differences, which are small
 // because a conversation's chunks are stored in the order of its turns.

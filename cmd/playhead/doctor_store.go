@@ -15,7 +15,9 @@ func verifyStore(ctx context.Context, asJSON bool) error {
 		return err
 	}
 	st, err := openStore()
-	if err != nil && store.Exists(dir) {
+	if store.IsDamage(err) {
+		return exitError{exitDifference, withHint(err, "the store is too damaged for playhead to save any of it: move it aside to start a new one, and try `sqlite3 playhead.db .recover` on a copy")}
+	} else if err != nil && store.Exists(dir) {
 		return exitError{exitDifference, err}
 	} else if err != nil {
 		return err

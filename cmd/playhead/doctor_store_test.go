@@ -60,3 +60,15 @@ func TestDoctorFindsDamageAndItsCureWorks(t *testing.T) {
 	p.MustRun("unpack", "idle.zip")
 	p.MustRun("doctor", "--store")
 }
+
+func TestLostFilesDoNotPassForFilesThatWereNeverKept(t *testing.T) {
+	p := withGarden(t)
+	db := must(sql.Open("sqlite", filepath.Join(p.Dir, ".playhead", "playhead.db")))(t)
+	must(db.Exec(`DELETE FROM chunks WHERE id IN (SELECT tree FROM snapshots)`))(t)
+	db.Close()
+	for _, args := range [][]string{{"restore", "garden"}, {"pack", "garden", "-o", "garden.zip"}, {"replay", "garden"}} {
+		if got := p.Run(args...); got.Code == 0 || !strings.Contains(got.Stderr, "playhead doctor --store") {
+			t.Errorf("%s: %s", args[0], got)
+		}
+	}
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/playhead/playhead/internal/supervisor"
 	"github.com/playhead/playhead/internal/terminal"
 	"github.com/playhead/playhead/internal/termtext"
+	"github.com/playhead/playhead/store"
 )
 
 func main() {
@@ -65,6 +66,8 @@ func report(err error) int {
 	}
 	if hinted, ok := errors.AsType[hintError](err); ok {
 		say("%s", hinted.hint)
+	} else if store.IsDamage(err) {
+		say("`playhead doctor --store` says what can be saved")
 	}
 	return exit.code
 }

@@ -19,7 +19,7 @@ type historyStep struct {
 func readHistory(album *snapshot.Album) (*history, error) {
 	start, known := album.At(snapshot.Start)
 	if !known {
-		return nil, nil
+		return nil, album.Err()
 	}
 	h, before := &history{start: start}, start
 	for _, shot := range album.Shots()[1:] {
@@ -34,7 +34,7 @@ func readHistory(album *snapshot.Album) (*history, error) {
 		}
 		h.steps, before = append(h.steps, historyStep{shot.Moment, shot.Ended, changes}), after
 	}
-	return h, nil
+	return h, album.Err()
 }
 
 // touched returns the paths that the run changed.

@@ -71,7 +71,7 @@ func (j *Job) open() (err error) {
 	}
 	var found bool
 	if j.wanted, found = j.album.At(at); !found {
-		return fmt.Errorf("run %s has no files %s: %s", run.ID, j.When(), cmp.Or(run.Files.Missing, "it was recorded without them"))
+		return cmp.Or(j.album.Err(), fmt.Errorf("run %s has no files %s: %s", run.ID, j.When(), cmp.Or(run.Files.Missing, "it was recorded without them")))
 	}
 	if j.target, err = findTarget(j.request); err != nil {
 		return err

@@ -24,6 +24,7 @@ type Album struct {
 	mu       sync.Mutex
 	listings map[chunk.Sum][]*Entry
 	held     int
+	failure  error
 }
 
 // Open returns a run's album, which may be empty.
@@ -54,7 +55,20 @@ func (a *Album) Of(shot chunk.Shot) (Snapshot, bool) {
 		return Snapshot{}, false
 	}
 	parts, err := a.list(&Entry{Kind: Folder, Sum: *shot.Tree})
+	if err != nil {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.failure = err
+	}
 	return Snapshot{named(parts, "files"), named(parts, "git")}, err == nil
+}
+
+// Err tells files that were never kept from those that are lost: it returns
+// why [Album.At] or [Album.Of] could not read some that the run should have.
+func (a *Album) Err() error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.failure
 }
 
 // During returns what changed while tool call n ran, folders included.

@@ -33,6 +33,9 @@ func (s *Stage) openWorkspace() (*workspace, error) {
 	w := &workspace{Stage: s, album: album}
 	s.closers = append(s.closers, album.Close)
 	w.start, s.Recorded = album.At(snapshot.Start)
+	if err := album.Err(); err != nil && !o.Current {
+		return nil, err
+	}
 	s.Recorded = s.Recorded && !o.Current && o.Recording.Files.Root != ""
 
 	source, unsuitable := snapshot.SourceAt(o.Dir, o.Env)
