@@ -2,7 +2,7 @@
 
 export CGO_ENABLED = 0
 
-.PHONY: build generate test test-full lint bench dist picture tools
+.PHONY: build generate test test-full lint bench promise dist picture tools
 
 build:
 	go build -o playhead ./cmd/playhead
@@ -16,7 +16,8 @@ test:
 
 # Adds the slow suites: repetitions, the agents' interactive modes, and a real OpenSearch.
 test-full:
-	.ci/tools-full
+	.ci/tools-full opensearch
+	go -C cmd/playhead/testdata/pdata mod download
 	go test -timeout 90m -tags full $(TESTFLAGS) ./...
 
 lint:
@@ -24,7 +25,12 @@ lint:
 
 # BENCHFLAGS=-h lists the options.
 bench:
-	PATH="$(CURDIR)/.tools/conda/bin:$$PATH" go run ./internal/bench $(BENCHFLAGS)
+	.ci/tools-full mitmproxy
+	PATH="$(CURDIR)/.tools/conda/bin:$$PATH:$(CURDIR)/.tools/mitmproxy/bin" go run ./internal/bench $(BENCHFLAGS)
+
+# Adds new commands, flags, JSON fields, settings and routes to those that later versions must keep.
+promise:
+	go test -count=1 -run TestWhatWasPromised ./cmd/playhead -promise
 
 # Archives for Linux and macOS, in dist/.
 dist:

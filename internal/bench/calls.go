@@ -60,6 +60,12 @@ func (r callTrials) rows() []row {
 	toZstd := func(what string, t trial) row {
 		return row{what, "last request, zstd -19", t.record.median(disk), float64(t.compressed) / 1e3, "kB", 4}
 	}
+	toPeer := func(what string, ours, theirs series, figure func(sample) float64, unit string) row {
+		if len(theirs) == 0 {
+			return row{what: what, against: "mitmproxy"}
+		}
+		return row{what, "mitmproxy", ours.median(figure), theirs.median(figure), unit, 0}
+	}
 	rows := []row{
 		toFloor("Time to the first event", r.single, firstEvent, "ms", 1.5),
 		toFloor("  on a paced answer", r.paced, firstEvent, "ms", 2),
@@ -70,6 +76,12 @@ func (r callTrials) rows() []row {
 		toZstd("Disk", r.single),
 		r.single.indexRow(),
 		{"Replay, the whole command", "the floor", r.single.replay.median(whole), r.single.floor.median(whole), "ms", 0.6},
+		toPeer("Time to the first event", r.single.record, r.single.peerRecord, firstEvent, "ms"),
+		toPeer("The whole command", r.single.record, r.single.peerRecord, whole, "ms"),
+		toPeer("CPU, less the agent's", r.single.record, r.single.peerRecord, cpu, "ms"),
+		toPeer("Peak memory, less the agent's", r.single.record, r.single.peerRecord, memory, "MB"),
+		toPeer("Disk", r.single.record, r.single.peerRecord, disk, "kB"),
+		toPeer("Replay, the whole command", r.single.replay, r.single.peerReplay, whole, "ms"),
 	}
 	if r.long.record == nil {
 		return rows

@@ -34,7 +34,7 @@ func printTable(w io.Writer, repetitions int, rows []row) error {
 				target += " MISSED"
 			}
 		}
-		fmt.Fprintf(table, "%s\t%8.2f %s\t%s\t%8.2f %s\t%.2f×\t%s\n", r.what, r.ours, r.unit, r.against, r.base, r.unit, ratio, target)
+		fmt.Fprintf(table, "%s\t%8.2f %s\t%s\t%8.2f %s\t%.3g×\t%s\n", r.what, r.ours, r.unit, r.against, r.base, r.unit, ratio, target)
 	}
 	return table.Flush()
 }

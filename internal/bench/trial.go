@@ -35,9 +35,10 @@ type series []sample
 
 // A trial holds one workload's series, which were run by turns.
 type trial struct {
-	floor, record, replay series
-	lastRequest           int64 // its size
-	compressed            int64 // the same under zstd -19; 0 without zstd
+	floor, record, replay  series
+	peerRecord, peerReplay series // mitmproxy's
+	lastRequest            int64  // its size
+	compressed             int64  // the same under zstd -19; 0 without zstd
 }
 
 // repeat adds one sample to each series of a trial.
@@ -76,6 +77,9 @@ func (b *bench) repeat(ctx context.Context, t *trial, work workload, withReplay 
 	t.floor, t.record = append(t.floor, floor), append(t.record, record)
 	if !withReplay {
 		return nil
+	}
+	if err := b.samplePeer(ctx, t, dir, upstream, work, floor.Digest); err != nil {
+		return err
 	}
 	stop()
 	replay, err := b.sample(ctx, dir, nil, []string{b.playhead, "replay", "--strict", "last"})
