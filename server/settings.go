@@ -44,7 +44,7 @@ type integrationChange struct {
 	Confirm string `json:"confirm"`
 }
 
-var errNoSuchIntegrationChange = errors.New("an integration's changes are add, update, test and remove")
+var errNoSuchIntegrationChange = errors.New("an integration's changes are add, update, test and delete")
 
 func (s *Server) changeIntegration(w http.ResponseWriter, r *http.Request) error {
 	var c integrationChange
@@ -80,7 +80,7 @@ func (c integrationChange) apply(ctx context.Context, a *announce.Announcer, cha
 		return keys, err
 	case "test":
 		return a.Test(ctx, c.Name)
-	case "remove":
+	case "delete":
 		if c.Confirm != "yes" {
 			return nil, errUnconfirmedRemoval
 		}

@@ -116,7 +116,7 @@ func (s *Server) changeVault(w http.ResponseWriter, r *http.Request) error {
 }
 
 var (
-	errNoSuchChange       = errors.New("the vault's changes are add, replace, bind, grant, revoke and remove")
+	errNoSuchChange       = errors.New("the vault's changes are add, replace, bind, grant, revoke and delete")
 	errUnconfirmedRemoval = errors.New(`a value cannot be brought back, so this needs "confirm": "yes"`)
 )
 
@@ -143,7 +143,7 @@ func (c vaultChange) apply(v *vault.Vault, change, root string) (keys vault.Keys
 	case "revoke":
 		c.Project = cmp.Or(c.Project, root)
 		return keys, v.RevokeOne(c.Name, c.Scope)
-	case "remove":
+	case "delete":
 		if c.Confirm != "yes" {
 			return keys, errUnconfirmedRemoval
 		}

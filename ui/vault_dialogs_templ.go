@@ -150,7 +150,7 @@ func vaultDialogs(v Vault) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = vaultDialog("remove", s.Name, "Delete "+s.Name+"?", "Delete").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = vaultDialog("delete", s.Name, "Delete "+s.Name+"?", "Delete").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -368,7 +368,7 @@ func secretDialog(id, change, name, title, verb string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			var templ_7745c5c3_Var17 = []any{"primary", templ.KV("danger", change == "remove")}
+			var templ_7745c5c3_Var17 = []any{"primary", templ.KV("danger", change == "delete")}
 			templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var17...)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

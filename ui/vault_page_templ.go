@@ -342,7 +342,7 @@ func secretRow(v Vault, s vault.Secret) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = secretButton(s, "remove", "Delete").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = secretButton(s, "delete", "Delete").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -74,7 +74,7 @@ func newAnswerCommand(yes bool) *cobra.Command {
 		answered, err := approval.Answer(st, args[0], yes, approval.CommandLine)
 		switch {
 		case errors.Is(err, approval.ErrNotFound):
-			return withHint(err, "`playhead approvals` lists this project's")
+			return withHint(err, "`playhead approvals` lists this project's approvals")
 		case err != nil:
 			return err
 		case *asJSON:

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/playhead/playhead/internal/audit"
 	"github.com/playhead/playhead/internal/config"
-	"github.com/playhead/playhead/internal/trust"
 	"github.com/playhead/playhead/internal/vault"
 )
 
@@ -33,15 +31,12 @@ func newVaultLogCommand() *cobra.Command {
 // asLogCommand makes cmd print the audit log's entries from some sources.
 func asLogCommand(cmd *cobra.Command, shows func(source string) bool) *cobra.Command {
 	cmd.Args = wantArgs(0, 1, "")
-	limit := cmd.Flags().Int("limit", 100, "the newest `N` entries; 0 for all")
+	limit := limitFlag(cmd, 100, "the newest `N` entries")
 	run := cmd.Flags().String("run", "", "only those of this `RUN`")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, names []string) error {
-		if err := trust.RequirePerson(); err != nil {
+		if err := requirePerson(); err != nil {
 			return err
-		}
-		if *limit < 0 {
-			return usageError(cmd, errors.New("--limit cannot be negative"))
 		}
 		runID := loggedRunID(*run)
 		entries, err := audit.In(config.UserDir()).Read(*limit, func(e audit.Entry) bool {

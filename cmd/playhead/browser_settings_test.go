@@ -55,10 +55,10 @@ func TestBrowserSettings(t *testing.T) {
 	if status, answer := d.ask("GET /api/integrations", ""); status != http.StatusOK || strings.Contains(answer, "hunter2") {
 		t.Errorf("the list: %d %s", status, answer)
 	}
-	if status, answer := d.ask("POST /api/integrations/remove", `{"name": "slack"}`); status != http.StatusConflict {
+	if status, answer := d.ask("POST /api/integrations/delete", `{"name": "slack"}`); status != http.StatusConflict {
 		t.Errorf("a removal that was not confirmed: %d %s", status, answer)
 	}
-	tab.click(`[data-opens="remove-integration-slack"]`)
-	tab.click("#remove-integration-slack .primary")
+	tab.click(`[data-opens="delete-integration-slack"]`)
+	tab.click("#delete-integration-slack .primary")
 	tab.await(`!document.querySelector("#integration-slack")`)
 }

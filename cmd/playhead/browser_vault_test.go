@@ -78,13 +78,13 @@ func TestBrowserVault(t *testing.T) {
 		{"add", `{"hunter2": 1}`, http.StatusBadRequest},
 		{"grant", `{"name": "SLACK_TOKEN"}`, http.StatusBadRequest},
 		{"grant", `{"name": "GITHUB_TOKEN", "project": "/elsewhere"}`, http.StatusBadRequest},
-		{"remove", `{"name": "GITHUB_TOKEN"}`, http.StatusConflict},
+		{"delete", `{"name": "GITHUB_TOKEN"}`, http.StatusConflict},
 		{"reveal", `{"name": "GITHUB_TOKEN"}`, http.StatusNotFound},
 	} {
 		if status, answer := d.ask("POST /api/vault/"+refused.change, refused.body); status != refused.status || strings.Contains(answer, "hunter2") {
 			t.Errorf("%v: %d %s", refused, status, answer)
 		}
 	}
-	submit("remove", func(string) {})
+	submit("delete", func(string) {})
 	tab.await(`!document.querySelector("#secret-GITHUB_TOKEN")`)
 }

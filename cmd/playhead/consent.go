@@ -1,13 +1,8 @@
 package main
 
 import (
-	"bufio"
 	"errors"
-	"fmt"
-	"os"
 	"strings"
-
-	"golang.org/x/term"
 
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/view"
@@ -17,16 +12,14 @@ import (
 func askToStart(run trace.Run) error {
 	say("run %s is imported, so someone else may have chosen its command and its tool calls. In the sandbox, this starts:\n%s",
 		run.ID, whatStarts(run))
-	if !term.IsTerminal(int(os.Stdin.Fd())) || !term.IsTerminal(int(os.Stderr.Fd())) {
+	if !canAsk() {
 		hint := "give --yes once you have read it, or a command of your own after --"
 		if !run.External {
 			hint += "; `playhead trust` accepts the whole store"
 		}
-		return withHint(errors.New("that needs your consent, and there is no terminal to ask at"), hint)
+		return withHint(errNoTerminal, hint)
 	}
-	fmt.Fprint(os.Stderr, "Type yes to start it: ")
-	// A terminal hands over one line at a time, so the rest is left for the agent.
-	if answer, _ := bufio.NewReader(os.Stdin).ReadString('\n'); strings.TrimSpace(answer) != "yes" {
+	if answer, _ := ask("Type yes to start it: "); answer != "yes" {
 		return errors.New("nothing was started")
 	}
 	return nil

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"strings"
 	"unicode"
@@ -20,7 +19,6 @@ func newForkCommand() *cobra.Command {
 	var (
 		options replayOptions
 		fork    tape.Fork
-		maxCost float64
 	)
 	cmd := &cobra.Command{
 		Use:   "fork RUN --at N [flags] [-- CMD...]",
@@ -41,12 +39,12 @@ stops with nothing spent, and exits 1.`,
 			if err != nil {
 				return err
 			}
-			if err := checkForkFlags(cmd, fork, maxCost); err != nil {
+			if err := checkForkFlags(cmd, fork); err != nil {
 				return usageError(cmd, err)
 			}
 			fork.Strict = options.strict
 			fork.Unsigned = len(spec.Command) > 0 || os.Getenv("AWS_BEARER_TOKEN_BEDROCK") != ""
-			spec.Fork, spec.MaxCost = &fork, maxCost
+			spec.Fork = &fork
 			id, err := findForkable(args[0], &fork)
 			if err != nil {
 				return err
@@ -61,12 +59,12 @@ stops with nothing spent, and exits 1.`,
 	cmd.Flags().IntVar(&fork.At, "at", 0, "go live at main call `N`, as show numbers them")
 	cmd.Flags().StringVar(&fork.Model, "model", "", "use `MODEL` from that call on")
 	cmd.Flags().StringVar(&fork.Say, "say", "", "add `TEXT` at that point, as your own words")
-	cmd.Flags().Float64Var(&maxCost, "max-cost", 0, "stop once the live calls have cost this many `USD`")
+	maxCostFlag(cmd, &options.given.MaxCost, "the live calls have")
 	addReplayFlags(cmd, &options)
 	return cmd
 }
 
-func checkForkFlags(cmd *cobra.Command, fork tape.Fork, maxCost float64) error {
+func checkForkFlags(cmd *cobra.Command, fork tape.Fork) error {
 	switch given := cmd.Flags().Changed; {
 	case !given("at"):
 		return errors.New("give the call to go live at, as --at N: `playhead show RUN` numbers them")
@@ -74,8 +72,6 @@ func checkForkFlags(cmd *cobra.Command, fork tape.Fork, maxCost float64) error {
 		return errors.New("--say needs some words")
 	case given("model") && (fork.Model == "" || strings.ContainsFunc(fork.Model, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })):
 		return fmt.Errorf("--model needs a model's name, not %q", fork.Model)
-	case given("max-cost") && (maxCost <= 0 || math.IsNaN(maxCost)):
-		return errors.New("--max-cost must be a number of dollars above 0")
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"math"
 	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -32,11 +31,7 @@ runs that were killed.`,
 		Args: wantArgs(0, 0, ""),
 	}
 	asJSON := jsonFlag(cmd)
-	cmd.Flags().Func("older-than", "delete runs that started more than `AGE` ago, such as 12h, 30d or 8w", func(text string) error {
-		age, err := view.ParseAge(text)
-		limits.Before = time.Now().Add(-age)
-		return err
-	})
+	ageFlag(cmd, &limits.Before, "older-than", "delete runs that started more than `AGE` ago")
 	cmd.Flags().Func("max-size", "delete the oldest runs until the store fits in `SIZE`, such as 500MB or 2GiB", func(text string) error {
 		size, err := humanize.ParseBytes(text)
 		if err != nil || size > math.MaxInt64 || strings.Contains(text, ",") {

@@ -25,10 +25,7 @@ commands from there. docs/integrations.md has each service's steps.`,
 		Example: `  playhead integration add slack --on approval,task     it asks for the webhook URL
   playhead integration test slack
   playhead integration add github --repo shop/cart --pull-requests`,
-		Args: cobra.ArbitraryArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return usageError(cmd, errors.New("integration needs add, list, test or rm"))
-		},
+		RunE: needsCommand,
 	}
 	cmd.AddCommand(newIntegrationAddCommand(), newIntegrationListCommand(), newIntegrationTestCommand(), newIntegrationRmCommand())
 	return cmd

@@ -48,12 +48,10 @@ are left out unless --replays is given.`,
 	asJSON := jsonFlag(cmd)
 	patch := cmd.Flags().BoolP("patch", "p", false, "show the changed lines too")
 	full := cmd.Flags().Bool("full", false, "cut no patch short")
-	cmd.Flags().IntVarP(&query.Limit, "limit", "n", 50, "list at most `N` steps; 0 for all")
+	limit := limitFlag(cmd, 50, "the newest `N` steps")
 	cmd.Flags().BoolVar(&query.Replays, "replays", false, "list replayed steps too")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if query.Limit < 0 {
-			return usageError(cmd, errors.New("--limit cannot be negative"))
-		}
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		query.Limit = *limit
 		st, err := openStore()
 		if err != nil {
 			return err

@@ -24,10 +24,7 @@ start of one, or a title. Agents use the board's tools, not this command.`,
   playhead note edit conventions
   playhead note history conventions --patch
   playhead note schedule conventions --terminal 3f9c --at 18:30`,
-		Args: wantArgs(0, 0, ""),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return usageError(cmd, errors.New("note needs a command, such as add, list, show or edit"))
-		},
+		RunE: needsCommand,
 	}
 	cmd.AddCommand(newNoteAddCommand(), newNoteListCommand(), newNoteShowCommand(), newNoteEditCommand(), newNoteAppendCommand(),
 		newNoteHistoryCommand(), newNoteRestoreCommand(), newNoteRmCommand(),

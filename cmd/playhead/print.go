@@ -9,15 +9,10 @@ import (
 	"text/tabwriter"
 	"unicode"
 
-	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/playhead/playhead/internal/termtext"
 )
-
-func jsonFlag(cmd *cobra.Command) *bool {
-	return cmd.Flags().Bool("json", false, "print the result as JSON")
-}
 
 // printJSON also escapes the control characters that JSON lets through.
 func printJSON(value any) error {

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"strings"
 
@@ -41,9 +40,6 @@ found, and 125 if playhead itself failed.`,
   playhead record --name flaky-test --max-cost 2 -- codex exec "fix the flaky test"`,
 		Args: wantArgs(1, -1, "a command to run"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("max-cost") && (spec.MaxCost <= 0 || math.IsNaN(spec.MaxCost)) {
-				return usageError(cmd, errors.New("--max-cost must be a number of dollars above 0"))
-			}
 			spec.Command = args
 			result, err := record(cmd, spec)
 			if err != nil {
@@ -56,7 +52,7 @@ found, and 125 if playhead itself failed.`,
 	cmd.Flags().SetInterspersed(false) // the agent's flags are its own, with or without --
 	cmd.Flags().StringVar(&spec.Name, "name", "", "give the run a `NAME`, which also keeps it from gc")
 	cmd.Flags().BoolVar(&spec.Sandbox, "sandbox", false, "keep the agent to this project's files, with playhead as its only road out")
-	cmd.Flags().Float64Var(&spec.MaxCost, "max-cost", 0, "stop the run once it has cost this many `USD`")
+	maxCostFlag(cmd, &spec.MaxCost, "the run has")
 	return cmd
 }
 

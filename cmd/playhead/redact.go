@@ -24,10 +24,7 @@ apply to the copy that goes out: the recordings stay as they are.`,
 		Example: `  playhead redact add --pattern secrets
   playhead redact add --pattern '/ACME-[0-9]{6}/'
   playhead redact add --pattern uuid --path metadata.user_id`,
-		Args: wantArgs(0, 0, ""),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return usageError(cmd, errors.New("redact needs add, list or rm"))
-		},
+		RunE: needsCommand,
 	}
 	cmd.AddCommand(newRedactAddCommand(), newRedactListCommand(), newRedactRmCommand())
 	return cmd

@@ -25,14 +25,12 @@ func addReplayFlags(cmd *cobra.Command, o *replayOptions) {
 	flags.BoolVar(&o.given.NoSandbox, "no-sandbox", false, "do without the sandbox, where none can be had")
 	flags.StringVar(&o.guard, "guard", "block", "what to do about a connection that has no recording: `warn|block`")
 	flags.StringVar(&o.writes, "writes", "block", "what to do about a tool call that writes and has no recording: `block|allow`")
-	flags.BoolVar(&o.given.Confirmed, "yes", false, "go ahead even if the run is imported, or must borrow the checkout")
+	yesFlag(cmd, &o.given.Confirmed, "go ahead even if the run is imported, or must borrow the checkout")
 }
 
 // splitArgs is a command's Args: it takes one run, and keeps what follows --.
 func (o *replayOptions) splitArgs(cmd *cobra.Command, args []string) error {
-	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-		args, o.given.Command = args[:dash], args[dash:]
-	}
+	args, o.given.Command = splitAtDash(cmd, args)
 	return wantArgs(1, 1, "a run: an id, a name or last")(cmd, args)
 }
 

@@ -21,6 +21,7 @@ type rewindOptions struct {
 	rewind.Request
 	ref, at, name string
 	yes           bool
+	maxCost       float64
 }
 
 func newRewindCommand() *cobra.Command {
@@ -45,10 +46,7 @@ as a child of RUN. It exits as the agent did.`,
   playhead rewind my-fork --at end
   playhead rewind last --at 30 -- claude --model opus`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-				args, o.Command = args[:dash], args[dash:]
-			}
-			if len(args) > 0 {
+			if args, o.Command = splitAtDash(cmd, args); len(args) > 0 {
 				o.ref = args[0]
 			}
 			return wantArgs(0, 1, "")(cmd, args)
@@ -82,10 +80,11 @@ as a child of RUN. It exits as the agent did.`,
 	flags.StringVar(&o.at, "at", "", "go back to main call `N`, as show numbers them, or go on from the end")
 	flags.StringVar(&o.Say, "say", "", "send `TEXT` as your next prompt")
 	flags.StringVar(&o.name, "name", "", "give the new run a `NAME`")
-	flags.BoolVarP(&o.yes, "yes", "y", false, "overwrite the files, and start an imported run's agent, without being asked")
+	yesFlag(cmd, &o.yes, "overwrite the files, and start an imported run's agent, without being asked")
 	flags.BoolVar(&o.KeepFiles, "keep-files", false, "leave the files as they are, and rewind only the conversation")
 	flags.BoolVar(&o.Sandbox, "sandbox", false, "use the sandbox, although the run did not")
 	flags.BoolVar(&o.NoSandbox, "no-sandbox", false, "do without the sandbox, although the run had it")
+	maxCostFlag(cmd, &o.maxCost, "the new run has")
 	cmd.MarkFlagsMutuallyExclusive("sandbox", "no-sandbox")
 	return cmd
 }
@@ -140,7 +139,7 @@ func runRewind(cmd *cobra.Command, st *store.Store, job *rewind.Job, o rewindOpt
 		return explainRunError(err)
 	}
 	// Today's settings count, and not those that are about to be restored.
-	settings, err := trustedSettings(o.Here, trust.Concern{Reach: job.Sandboxed})
+	settings, err := trustedSettings(o.Here, trust.Concern{Reach: job.Sandboxed, Prices: o.maxCost > 0})
 	if err != nil {
 		return err
 	}
@@ -151,7 +150,7 @@ func runRewind(cmd *cobra.Command, st *store.Store, job *rewind.Job, o rewindOpt
 		return err
 	}
 	spec := job.Spec()
-	spec.Name, spec.Config = o.name, settings
+	spec.Name, spec.Config, spec.MaxCost = o.name, settings, o.maxCost
 	result, err := runHere(cmd.Context(), spec)
 	if err == nil {
 		summarizeRewind(job, result)

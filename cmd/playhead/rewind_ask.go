@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -19,18 +18,6 @@ import (
 )
 
 var errNotRewound = errors.New("nothing was rewound")
-
-func canAsk() bool {
-	return term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stderr.Fd()))
-}
-
-// ask returns the person's answer, in lower case.
-func ask(question string) (string, error) {
-	fmt.Fprint(os.Stderr, question)
-	// A terminal hands over one line at a time, so the rest is left for the agent.
-	answer, err := bufio.NewReader(os.Stdin).ReadString('\n')
-	return strings.ToLower(strings.TrimSpace(answer)), err
-}
 
 // pickTurn lists the prompts, and after them the run's end.
 func pickTurn(run trace.Run, turns []rewind.Turn) (rewind.Turn, error) {

@@ -1,11 +1,6 @@
 package main
 
 import (
-	"errors"
-	"fmt"
-	"strconv"
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"github.com/playhead/playhead/internal/build"
@@ -52,25 +47,5 @@ func commandGroups() []commandGroup {
 			newPackCommand(), newUnpackCommand(), newTestCommand(), newExportCommand(), newImportCommand(), newRedactCommand(), newTestOneCommand()),
 		group("Reach the team", newIntegrationCommand(), newTelemetryCommand(), newCollectorCommand(), newDeliverCommand()),
 		group("Look after it", newRmCommand(), newGCCommand(), newTrustCommand(), newVaultCommand(), newAuditCommand(), newDoctorCommand(), newVersionCommand(), newManCommand(), newDoctorProbeCommand()),
-	}
-}
-
-func usageError(cmd *cobra.Command, err error) error {
-	if number, ok := errors.AsType[*strconv.NumError](err); ok {
-		err = errors.New(strings.Replace(err.Error(), number.Error(), "that is no number which it takes", 1))
-	}
-	return withHint(err, fmt.Sprintf("usage: %s; see `%s --help`", cmd.UseLine(), cmd.CommandPath()))
-}
-
-// wantArgs checks that there are between least and most arguments; most is -1 for no limit.
-func wantArgs(least, most int, what string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		switch {
-		case len(args) < least:
-			return usageError(cmd, fmt.Errorf("%s needs %s", cmd.Name(), what))
-		case most >= 0 && len(args) > most:
-			return usageError(cmd, fmt.Errorf("%s has no use for %q", cmd.Name(), args[most]))
-		}
-		return nil
 	}
 }

@@ -27,19 +27,15 @@ func newRunsCommand() *cobra.Command {
 	asJSON := jsonFlag(cmd)
 	var filter store.Filter
 	flags := cmd.Flags()
-	limit := flags.UintP("limit", "n", 0, "list only the newest `N`")
+	limit := limitFlag(cmd, 0, "the newest `N` runs")
 	flags.StringVar(&filter.Text, "text", "", "only runs with these `WORDS` in their id, name, title or command")
 	flags.StringVar(&filter.Kind, "kind", "", "only runs of this `KIND`: "+strings.Join(store.FilterKinds(), ", "))
 	flags.StringVar(&filter.Outcome, "outcome", "", "only runs with this `OUTCOME`: "+strings.Join(store.FilterOutcomes(), ", "))
 	flags.StringVar(&filter.Agent, "agent", "", "only runs of the agent or program with this `NAME`")
 	flags.StringVar(&filter.Family, "family", "", "only this `RUN`, and its replays and forks")
-	flags.Func("since", "only runs that started in the last `AGE`, such as 12h, 30d or 8w", func(text string) error {
-		age, err := view.ParseAge(text)
-		filter.Since = time.Now().Add(-age)
-		return err
-	})
+	ageFlag(cmd, &filter.Since, "since", "only runs that started in the last `AGE`")
 	cmd.RunE = func(*cobra.Command, []string) error {
-		runs, err := listRuns(filter, int(min(*limit, 1<<30)))
+		runs, err := listRuns(filter, *limit)
 		switch {
 		case err != nil:
 			return err

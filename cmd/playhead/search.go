@@ -35,7 +35,7 @@ finds a run by its name, repository, person or commit, and without TEXT lists th
   playhead search --team migration --repo shop`,
 	}
 	asJSON := jsonFlag(cmd)
-	limit := cmd.Flags().UintP("limit", "n", 50, "show only the first `N` hits, or all for 0")
+	limit := limitFlag(cmd, 50, "the first `N` hits")
 	ref := cmd.Flags().String("run", "", "look only in this `RUN`")
 	team := cmd.Flags().Bool("team", false, "look in the team's OpenSearch")
 	repository := cmd.Flags().String("repo", "", "with --team, only in the repository of this `NAME`")
@@ -49,7 +49,7 @@ finds a run by its name, repository, person or commit, and without TEXT lists th
 		return wantArgs(1, -1, "the text to look for")(cmd, words)
 	}
 	cmd.RunE = func(cmd *cobra.Command, words []string) error {
-		query := search.Query{Text: strings.Join(words, " "), Limit: int(min(*limit, 1<<30))}
+		query := search.Query{Text: strings.Join(words, " "), Limit: *limit}
 		if *team {
 			return searchTeam(cmd.Context(), opensearch.Query{Text: query.Text, Run: *ref, Repository: *repository, User: *user, Limit: query.Limit}, *asJSON)
 		}

@@ -27,10 +27,7 @@ TASK is an id, the start of one, or a title. Agents use the board's tools, not t
   playhead task diff 3f9c
   playhead task send-back 3f9c "Do not sleep: wait for the event."
   playhead task accept 3f9c`,
-		Args: wantArgs(0, 0, ""),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return usageError(cmd, errors.New("task needs a command, such as add, run, list or accept"))
-		},
+		RunE: needsCommand,
 	}
 	cmd.AddCommand(newTaskAddCommand(), newTaskEditCommand(), newTaskListCommand(), newTaskShowCommand(),
 		newTaskRunCommand(), newTaskQueueCommand(), newTaskWatchCommand(), newTaskCancelCommand(),

@@ -120,24 +120,6 @@ func (d desk) checkRecipe(recipe board.Recipe) error {
 	return task.CheckRecipe(recipe, settings)
 }
 
-func splitAtDash(cmd *cobra.Command, args []string) (own, command []string) {
-	if at := cmd.ArgsLenAtDash(); at >= 0 {
-		return args[:at], args[at:]
-	}
-	return args, nil
-}
-
-// beforeDash leaves the words after -- to the command that they are.
-func beforeDash(check cobra.PositionalArgs) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		own, command := splitAtDash(cmd, args)
-		if cmd.ArgsLenAtDash() >= 0 && len(command) == 0 {
-			return usageError(cmd, errors.New("a command must follow --"))
-		}
-		return check(cmd, own)
-	}
-}
-
 // readBoardText reads a file, or standard input for "-".
 func readBoardText(path string) (text string, err error) {
 	source := os.Stdin

@@ -23,10 +23,7 @@ func newTelemetryCommand() *cobra.Command {
 
 Nothing is sent until your own config.toml or OTEL_EXPORTER_OTLP_ENDPOINT names
 a destination. Each run then goes there as it ends. docs/team.md has the settings.`,
-		Args: wantArgs(0, 0, ""),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return usageError(cmd, errors.New("telemetry needs status, push or drop"))
-		},
+		RunE: needsCommand,
 	}
 	cmd.AddCommand(newTelemetryStatusCommand(), newTelemetryPushCommand(), newTelemetryDropCommand())
 	return cmd

@@ -58,9 +58,7 @@ is found.`,
 	flags.BoolVar(&o.NoSandbox, "no-sandbox", false, "do without the sandbox, where none can be had")
 	o.asJSON = jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-			args, o.Command = args[:dash], args[dash:]
-		}
+		args, o.Command = splitAtDash(cmd, args)
 		shard, err := golden.ParseShard(o.shard)
 		if err == nil && (o.Jobs < 1 || o.Timeout <= 0) {
 			err = errors.New("--jobs and --timeout must be above 0")

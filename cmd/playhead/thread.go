@@ -23,10 +23,7 @@ see only its part of the board. THREAD is an id, the start of one, or a title.`,
 		Example: `  playhead thread add Exports --objective "Exports can be resumed." --agent claude --reviewer codex
   playhead task add "Store the cursor" --thread exports
   playhead thread show exports`,
-		Args: wantArgs(0, 0, ""),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return usageError(cmd, errors.New("thread needs a command, such as add, list or show"))
-		},
+		RunE: needsCommand,
 	}
 	cmd.AddCommand(newThreadAddCommand(), newThreadEditCommand(), newThreadListCommand(), newThreadShowCommand(), newThreadRmCommand(),
 		newThreadLockCommand(), newThreadUnlockCommand())

@@ -36,7 +36,7 @@ It exits 2 if you decline, or if it is called from inside a run.`,
 		Args: wantArgs(0, 0, ""),
 		RunE: func(*cobra.Command, []string) error { return trustProject(yes) },
 	}
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "accept without being asked")
+	yesFlag(cmd, &yes, "accept without being asked")
 	return cmd
 }
 
@@ -151,23 +151,11 @@ func askToTrust() error {
 		return err
 	}
 	if !canAsk() {
-		return withHint(errors.New("that needs your consent, and there is no terminal to ask at"),
+		return withHint(errNoTerminal,
 			"run `playhead trust` at a terminal, or `playhead trust --yes` once you have read it")
 	}
 	if !saysYes("Trust this?") {
 		return errNotTrusted
-	}
-	return nil
-}
-
-func saysYes(question string) bool {
-	answer, _ := ask(question + " [y/N] ")
-	return answer == "y" || answer == "yes"
-}
-
-func requirePerson() error {
-	if err := trust.RequirePerson(); err != nil {
-		return withHint(err, "run it yourself, in a terminal that playhead is not recording")
 	}
 	return nil
 }

@@ -26,13 +26,8 @@ No command gives a value back.`,
   playhead vault grant GITHUB_TOKEN
   playhead record --sandbox -- claude
   playhead vault log`,
-		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			var names []string
-			for _, sub := range cmd.Commands() {
-				names = append(names, sub.Name())
-			}
-			return usageError(cmd, fmt.Errorf("vault needs one of %s; none gives a value back", strings.Join(names, ", ")))
+			return fmt.Errorf("%w; none gives a value back", needsCommand(cmd, nil))
 		},
 	}
 	cmd.AddCommand(

@@ -14,10 +14,9 @@ import (
 
 func newWorkflowCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "workflow",
+		Use:   "workflow run|list|export",
 		Short: "Run an agent by a recipe: a composed prompt, with steps before and after",
-		Args:  wantArgs(0, 0, ""),
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		RunE:  needsCommand,
 	}
 	cmd.AddCommand(newWorkflowRunCommand(), newWorkflowListCommand(), newWorkflowExportCommand())
 	return cmd
@@ -59,13 +58,13 @@ func newWorkflowExportCommand() *cobra.Command {
 		Args:  wantArgs(0, 0, ""),
 	}
 	asJSON := jsonFlag(cmd)
-	force := cmd.Flags().Bool("force", false, "replace the files that are there")
+	replace := cmd.Flags().Bool("replace", false, "replace the files that are there")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		dir, err := os.Getwd()
 		if err != nil {
 			return err
 		}
-		files, err := workflow.Export(project.Root(dir), *force)
+		files, err := workflow.Export(project.Root(dir), *replace)
 		if err != nil {
 			return err
 		} else if *asJSON {
@@ -75,7 +74,7 @@ func newWorkflowExportCommand() *cobra.Command {
 			if file.Written {
 				fmt.Println(file.Path)
 			} else {
-				say("%s is left as it is; --force replaces it", file.Path)
+				say("%s is left as it is; --replace overwrites it", file.Path)
 			}
 		}
 		say("each of these takes the place of the built-in one, once you have run `playhead trust`: delete those that you do not edit")

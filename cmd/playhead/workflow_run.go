@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,11 +51,8 @@ it fails, and 2 if it is refused before anything runs.`,
   playhead workflow run implement --issue 42 --print-prompt`,
 		Args: wantArgs(1, -1, "the name of a workflow"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			switch budget := o.Spec.MaxCost; {
-			case cmd.Flags().Changed("issue") && o.Issue <= 0:
+			if cmd.Flags().Changed("issue") && o.Issue <= 0 {
 				return usageError(cmd, errors.New("--issue takes an issue's number, from 1"))
-			case cmd.Flags().Changed("max-cost") && (budget <= 0 || math.IsNaN(budget)):
-				return usageError(cmd, errors.New("--max-cost must be a number of dollars above 0"))
 			}
 			if o.Bypass {
 				if err := requirePerson(); err != nil {
@@ -81,7 +77,7 @@ it fails, and 2 if it is refused before anything runs.`,
 	flags.BoolVar(&o.printPrompt, "print-prompt", false, "print exactly what would be sent, and run nothing")
 	flags.BoolVar(&o.tail, "tail", false, "watch the agent's calls and the steps' output")
 	flags.BoolVar(&o.Bypass, "bypass-safety-checks", false, "go ahead despite findings in the inputs; the audit log keeps that")
-	flags.Float64Var(&o.Spec.MaxCost, "max-cost", 0, "stop once all attempts together have cost this many `USD`")
+	maxCostFlag(cmd, &o.Spec.MaxCost, "all attempts together have")
 	o.asJSON = jsonFlag(cmd)
 	return cmd
 }

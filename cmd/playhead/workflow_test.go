@@ -80,7 +80,7 @@ func TestWorkflowExportKeepsEditsAndChangesNoPrompt(t *testing.T) {
 	p.trust("playhead.d/prompts/planner.md", "You plan.")
 	wantParts(t, p.MustRun("workflow", "export").Stderr, "planner.md is left as it is")
 	wantParts(t, prompt(), "# Role\n\nYou plan.\n")
-	p.MustRun("workflow", "export", "--force")
+	p.MustRun("workflow", "export", "--replace")
 	if p.MustRun("trust", "--yes"); prompt() != builtIn {
 		t.Errorf("the exported files give another prompt:\n%s", prompt())
 	}
