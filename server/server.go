@@ -40,6 +40,7 @@ type Server struct {
 	changes   *changes
 	terminals *terminal.Roster
 	work      *taskdiff.Reader
+	inbound   *webhook.Listener
 }
 
 // Listen returns a dashboard that listens on 127.0.0.1, on any free port if port
@@ -94,7 +95,8 @@ func (s *Server) Serve(ctx context.Context) error {
 	defer search.Follow(s.store)()
 	say := func(text string) { fmt.Fprintln(os.Stderr, "playhead:", termtext.Escape(text)) }
 	defer worker.Start(worker.Site{Store: s.store, Root: project.Root(s.dir), Warn: func(err error) { say("warning: " + err.Error()) }})()
-	defer webhook.Start(s.store, project.Root(s.dir), say)()
+	s.inbound = webhook.Start(s.store, project.Root(s.dir), func(text string) { say(text); s.changes.announce() })
+	defer s.inbound.Stop()
 	go s.terminals.KeepDiscovering(ctx)
 	changed := s.store.Watch(ctx)
 	failed := make(chan error, 1)

@@ -32,8 +32,8 @@ func (s *Server) listIntegrations(w http.ResponseWriter, _ *http.Request) error 
 
 func (s *Server) settingsPage(w http.ResponseWriter, r *http.Request) error {
 	statuses, failure := s.announcer().Statuses()
-	settings, err := config.Load(project.Root(s.dir))
-	return writeHTML(w, r, ui.SettingsPage(ui.Settings{Integrations: statuses, Listen: settings.Listen, Problem: errors.Join(failure, err)}))
+	_, unreadable := config.Load(project.Root(s.dir)) // nothing is sent without its rules for masking
+	return writeHTML(w, r, ui.SettingsPage(ui.Settings{Integrations: statuses, Inbound: s.inbound.State(), Problem: errors.Join(failure, unreadable)}))
 }
 
 // An integrationChange has the fields of all the page's forms.

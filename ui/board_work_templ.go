@@ -262,7 +262,7 @@ func taskCallouts(t Task) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if t.State == board.Done && t.Branch != "" && !t.Merged {
+		} else if t.State == board.Done && t.Branch != "" && t.PullRequest == "" && !t.Merged {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<div id=\"accepted\" class=\"callout good\"><p>Accepted. Its work is on the branch <code>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -33,6 +33,33 @@ func newDeliverCommand() *cobra.Command {
 	}
 }
 
+// tellIntegrations is for a command that has changed the board, perhaps with no worker there to see it.
+func tellIntegrations(st *store.Store, root string) {
+	if err := announce.At(st, root).Dispatch(); err != nil {
+		warnOfIntegrations(err)
+	}
+}
+
+// keepTeamPosted is for a workflow or a task, whose steps, questions and outcome
+// come between its runs and after them.
+func keepTeamPosted(st *store.Store, root string) (stop func()) {
+	stopAttending := announce.At(st, root).Attend(warnOfIntegrations)
+	return func() {
+		stopAttending()
+		var notices []string
+		team, err := telemetry.At(root)
+		if err == nil && len(team.Destinations) > 0 {
+			notices, err = team.Dispatch(st, root)
+		}
+		if err != nil {
+			say("warning: telemetry: %v", err)
+		}
+		for _, notice := range notices {
+			say("%s", notice)
+		}
+	}
+}
+
 func deliverTelemetry(ctx context.Context, st *store.Store, root string) error {
 	team, err := telemetry.At(root)
 	if err != nil {

@@ -41,11 +41,16 @@ type inbound struct {
 	said      *bufio.Scanner // the dashboard's stderr
 	origin    string
 	letters   chan string // "METHOD host/path\nbody"
+	github    pullsServer
 }
 
 func newInbound(t *testing.T, services ...string) *inbound {
 	in := &inbound{Project: testkit.NewProject(t), t: t, letters: make(chan string, 100)}
-	testkit.NewStandIn(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+	testkit.NewStandIn(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Host == "api.github.com" {
+			in.github.ServeHTTP(w, r)
+			return
+		}
 		body, _ := io.ReadAll(r.Body)
 		in.letters <- fmt.Sprintf("%s %s%s\n%s", r.Method, r.Host, r.URL.Path, body)
 	})).Use(in.Project)
@@ -59,16 +64,8 @@ func newInbound(t *testing.T, services ...string) *inbound {
 func (in *inbound) setUp(service string) {
 	in.t.Helper()
 	secret := map[string]string{"github": inboundGitHubSecret, "slack": inboundSlackSecret, "discord": inboundDiscordKey}[service]
-	cmd := in.Command("vault", "set", strings.ToUpper(service)+"_KEY", "--own")
-	cmd.Stdin = strings.NewReader(secret)
-	if out, err := cmd.CombinedOutput(); err != nil {
-		in.t.Fatalf("%v: %s", err, out)
-	}
-	path := filepath.Join(in.Home, ".config", "playhead", "integrations.toml")
-	old, _ := os.ReadFile(path)
-	more := map[string]string{"github": "allow=['listed']\nrepository='acme/shop'", "slack": "allow=['ULISTED']", "discord": "allow=['1001']"}[service]
-	in.WriteFile(path+".n", fmt.Sprintf("%s[[integration]]\nkind=%q\nproject=%q\nadded=2020-01-01T00:00:00Z\n%s\nsecrets={key='%s_KEY'}\n", old, service, in.Dir, more, strings.ToUpper(service)))
-	os.Rename(path+".n", path)
+	flags := map[string]string{"github": "--allow=listed --repo=acme/shop", "slack": "--allow=ULISTED", "discord": "--allow=1001"}[service]
+	connect(in.t, in.Project, secret, strings.Fields(service+" --on=none "+flags)...)
 }
 
 // start runs the dashboard, and waits for nothing but its link.
@@ -149,6 +146,13 @@ func signedPosting(service, body string, at time.Time) posting {
 			"X-Signature-Timestamp": timestamp,
 		},
 	}[service]}
+}
+
+// githubPosting is an event that the listed sender has caused. fields are the rest of its JSON.
+func githubPosting(event, fields string) posting {
+	p := signedPosting("github", `{"sender":{"login":"listed"},"repository":{"full_name":"acme/shop"},`+fields+`}`, time.Now())
+	p.header["X-GitHub-Event"] = event
+	return p
 }
 
 // commandPosting is a listed sender's, or a stranger's. On GitHub it labels an issue that has the text for its title.

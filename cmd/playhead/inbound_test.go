@@ -163,6 +163,9 @@ func TestInboundChatCommands(t *testing.T) {
 		t.Errorf("it is still queued: %s", reply)
 	}
 
+	in.MustRun("task", "edit", "later", "--title", "Use "+teamToken)
+	wantText(t, in.reply(commandPosting("discord", true, "list")), "Use REDACTED")
+
 	for sent := 0; !strings.Contains(in.reply(commandPosting("slack", true, "help")), "Too many commands"); sent++ {
 		if sent > 250 {
 			t.Fatal("one sender has no limit")
@@ -221,12 +224,51 @@ func TestInboundBindsAPortOnlyWhileAServiceIsSetUp(t *testing.T) {
 	taken := must(net.Listen("tcp", "127.0.0.1:8765"))(t) // which also shows that it was free
 	in.setUp("slack")
 	in.hear("127.0.0.1:8765 is in use")
+	_, page := in.dashboard.ask("GET /api/fragments/settings", "")
+	wantText(t, page, "Not listening", "127.0.0.1:8765 is in use")
 	taken.Close()
 	if in.awaitListener(); in.origin != "http://127.0.0.1:8765" {
 		t.Errorf("it listens at %s", in.origin)
 	}
-	in.WriteFile(filepath.Join(in.Home, ".config", "playhead", "integrations.toml"), "")
+	_, page = in.dashboard.ask("GET /api/fragments/settings", "")
+	wantText(t, page, "127.0.0.1:8765/slack", "Nothing waits")
+	in.MustRun("integration", "rm", "slack")
 	inboundUntil(t, "the port was freed", onlyDashboard)
+}
+
+func TestWithNothingSetUpNoConnectionIsMade(t *testing.T) {
+	t.Parallel()
+	if !testkit.Isolate(t) {
+		return
+	}
+	p := newTaskRepo(t)
+	p.Setenv("CI", "true") // where a run waits for what it sends
+	before := networkAttempts(t)
+	dashboard := startDashboard(t, p.Project, "--no-open")
+	p.MustRun("record", "--", "true")
+	p.finish("Edit", "echo two >a.txt")
+	p.MustRun("task", "accept", "Edit")
+	dashboard.stop()
+	wantEqual(t, "the kernel's counts of attempts", networkAttempts(t), before)
+
+	p.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", "http://127.0.0.1:4318")
+	if p.Run("telemetry", "push"); networkAttempts(t) == before {
+		t.Error("the counts do not show a connection")
+	}
+}
+
+// networkAttempts counts, for the test's own network namespace, the connections
+// that were begun, the datagrams sent, and the packets that had nowhere to go.
+func networkAttempts(t *testing.T) (counts string) {
+	lines := strings.Split(string(must(os.ReadFile("/proc/self/net/snmp"))(t)), "\n")
+	for i := 0; i+1 < len(lines); i += 2 {
+		for n, name := range strings.Fields(lines[i]) {
+			if name == "ActiveOpens" || name == "OutDatagrams" || name == "OutNoRoutes" {
+				counts += name + " " + strings.Fields(lines[i+1])[n] + "; "
+			}
+		}
+	}
+	return counts
 }
 
 // listeningPorts returns those of the test's own network namespace.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -47,7 +48,9 @@ They go into the vault, and nothing shows them again.
 		change.Name, change.Kind = *name, kind
 		applyFlags(&change.Integration)
 		planned, err := a.Registry().Plan(change)
-		if err != nil {
+		if errors.Is(err, integration.ErrExists) {
+			return withHint(err, "--update changes it, and --name adds another")
+		} else if err != nil {
 			return usageError(cmd, err)
 		}
 		if change.Values, err = readIntegrationSecrets(planned); err != nil {

@@ -84,8 +84,7 @@ func TestIntegrationOpensOnePullRequestForWhatAPersonAccepted(t *testing.T) {
 	wantText(t, p.MustRun("integration", "test", "github").Stderr, "gh can see shop/cart")
 	wantEqual(t, "what is pushed before a person accepts", shell(`git -C "$0" branch`), "")
 
-	must(must(board.AsPerson(st))(t).Accept(id, 1))(t)
-	p.MustRun("record", "--", "true")
+	wantText(t, p.MustRun("task", "accept", id).Stderr, "on its way to origin, for a pull request into shop/cart") // with no worker
 	awaitIntegration(t, p, "refused", "1")
 	wantText(t, fmt.Sprint(must(worker.History(id))(t)), "no pull request was opened", "not supported")
 	p.MustRun("integration", "add", "github", "--update", "--draft=false")

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -153,6 +154,23 @@ func TestIntegrationsAreToldOfTasksByTheWorkerWhichObeysRetryAfter(t *testing.T)
 	}
 	wantText(t, gjson.Get(server.text(""), "..0.text").Str, board.ShortID(task.ID), "“Ping &lt;@\u200bU024BE7LH&gt;” was added by")
 	wantNoneOf(t, "what was sent", server.text(""), "From before", "has ended", "no news")
+}
+
+func TestIntegrationsAreToldOfTasksWithNoWorker(t *testing.T) {
+	t.Parallel()
+	p, server := newTaskRepo(t), newTeamServer(t)
+	connect(t, p.Project, server.URL+"/slack", "slack", "--on=task")
+	p.add("Edit", atGate)
+	server.awaitText("/slack", "“Edit” was added")
+
+	waiting := p.start("task", "run", "Edit")
+	task := p.awaitGate("Edit")
+	_ = waiting.Process.Signal(os.Interrupt)
+	p.wantExit(waiting, 130)
+	p.release(task)
+	server.awaitText("/slack", "“Edit” waits for you to accept it")
+
+	p.wantFailure(2, "--update changes it", "integration", "add", "slack", "--allow=U024BE7LH")
 }
 
 func TestIntegrationsKeepMessagesForANewURLAndDropThemWhenRemoved(t *testing.T) {

@@ -60,6 +60,7 @@ func atDesk(use func(desk) error) error {
 	if err != nil {
 		return err
 	}
+	defer tellIntegrations(st, project.Root(here))
 	err = use(desk{person, task.Project{Store: st, Root: project.Root(here)}})
 	if errors.Is(err, board.ErrNotFound) {
 		return withHint(err, "`playhead task list` and `playhead thread list` show what is")

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/playhead/playhead/internal/announce"
 	"github.com/playhead/playhead/internal/board"
 )
 
@@ -56,12 +57,14 @@ func newTaskSendBackCommand() *cobra.Command {
 func newTaskAcceptCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "accept TASK", Short: "Make a task done", Args: wantArgs(1, 1, wantsTask),
-		Long: "Make a task done. Nothing is merged: its branch is yours to merge, or to open a pull request from.",
+		Long: "Make a task done. Nothing is merged: its branch is yours to merge.\nWith `playhead integration add github --pull-requests` it is pushed, and gets a pull request.",
 	}
 	attempt := cmd.Flags().Int("attempt", 0, "only if `N`, which you have read, is still the newest attempt")
 	accept := func(d desk, ref, _ string) (board.Task, error) { return d.Accept(ref, *attempt) }
 	return newTaskChange(cmd, "is done", accept, func(d desk, t board.Task) {
-		if t.Branch != "" {
+		if to, ok := announce.At(d.project.Store, d.project.Root).OpenerOf(t); ok {
+			say("its branch is on its way to %s, for a pull request into %s: `playhead task show %s` will have the link", to.Remote, to.Repository, board.ShortID(t.ID))
+		} else if t.Branch != "" {
 			say("next: `git merge %s`, and then `playhead task clean`", t.Branch)
 		}
 		tasks, _ := d.Tasks() // the task is done all the same

@@ -219,6 +219,7 @@ func newAttendCommand() *cobra.Command {
 				return err
 			}
 			defer st.Close()
+			defer keepTeamPosted(st, root)()
 			post := task.Post{Spec: inTerminal(runner.Spec{}), Watcher: workflowWatcher(true)}
 			t, err := task.Project{Store: st, Root: root}.Attend(cmd.Context(), args[1], attempt, post)
 			if err != nil {

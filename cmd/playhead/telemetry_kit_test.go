@@ -88,6 +88,15 @@ func (s *teamServer) await(suffix string, count int) {
 	}
 }
 
+func (s *teamServer) awaitText(suffix, want string) {
+	s.t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !strings.Contains(s.text(suffix), want); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			s.t.Fatalf("%q has not come to %s, but:\n%s", want, suffix, s.text(suffix))
+		}
+	}
+}
+
 func (s *teamServer) text(suffix string) (all string) {
 	for _, request := range s.received(suffix) {
 		all += request.body + "\n"

@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/playhead/playhead/internal/announce"
 	"github.com/playhead/playhead/internal/approval"
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/environ"
@@ -127,7 +126,7 @@ func (o *workflowOptions) run(ctx context.Context) error {
 	}
 	ctx, release := runner.UntilInterrupt(ctx)
 	defer release()
-	defer announce.At(o.Spec.Store, project.Root(o.Spec.Dir)).Attend(warnOfIntegrations)() // a step can ask between runs
+	defer keepTeamPosted(o.Spec.Store, project.Root(o.Spec.Dir))()
 	result, err := plan.Run(ctx, workflowWatcher(o.tail))
 	switch {
 	case err != nil:

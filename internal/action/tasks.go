@@ -112,7 +112,7 @@ func TaskQuestion(name string, t board.Task) string {
 		return "This stops the agent that works on " + title + ". Its files and its recording stay, and you can run the task again."
 	case name == AcceptTask:
 		return "This makes " + title + " done, and lets the tasks after it start. Nothing is merged: its work stays " +
-			cmp.Or(onBranch(t), "where its agent did it") + "."
+			cmp.Or(onBranch(t), "where its agent did it") + ". If you have set up pull requests, its commits are pushed for one."
 	case name == SendBack && t.Latest().Claimed:
 		return "The agent that claimed " + title + " gets your words, if it still runs. Otherwise the task is open again."
 	case name == SendBack:

@@ -7,20 +7,19 @@ import (
 	"slices"
 
 	"github.com/playhead/playhead/internal/board"
-	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/integration"
 	"github.com/playhead/playhead/internal/outbox"
 	"github.com/playhead/playhead/internal/pullrequest"
-	"github.com/playhead/playhead/internal/redact"
 	"github.com/playhead/playhead/internal/termtext"
 )
 
 // address makes the deliveries that news calls for.
 func (a *Announcer) address(n news, audience []integration.Integration) (deliveries []outbox.Delivery, err error) {
-	w, err := a.writer()
+	mask, err := a.registry.Mask()
 	if err != nil {
 		return nil, err
 	}
+	w := writer{a.st.ID(), a.projectName(), mask}
 	messages := w.messages(n)
 	for _, i := range audience {
 		add := func(subject string, parcel any) {
@@ -40,12 +39,21 @@ func (a *Announcer) address(n news, audience []integration.Integration) (deliver
 			if err != nil && !errors.Is(err, board.ErrNotFound) {
 				return nil, err
 			}
-			if request, hasWork := pullrequest.For(task, i, w.mask); hasWork {
-				add("the pull request for task "+board.ShortID(task.ID), request)
+			if pullrequest.HasWork(task) {
+				add("the pull request for task "+board.ShortID(task.ID), pullrequest.For(task, i, mask))
 			}
 		}
 	}
 	return deliveries, nil
+}
+
+// OpenerOf returns the integration that opens a pull request for an accepted task, if one does.
+func (a *Announcer) OpenerOf(t board.Task) (_ integration.Integration, ok bool) {
+	audience, _ := a.audience() // [Announcer.Dispatch] tells of a failure
+	if at := slices.IndexFunc(audience, func(i integration.Integration) bool { return i.PullRequests }); at >= 0 {
+		return audience[at], pullrequest.HasWork(t)
+	}
+	return integration.Integration{}, false
 }
 
 // messages returns them in the order in which things happened.
@@ -65,20 +73,6 @@ func (w writer) messages(n news) (messages []message) {
 	}
 	slices.SortStableFunc(messages, func(a, b message) int { return a.Time.Compare(b.Time) })
 	return messages
-}
-
-// writer fails while the settings cannot be read, since they hold the rules for masking.
-func (a *Announcer) writer() (writer, error) {
-	settings, err := config.Load(a.root)
-	if err != nil {
-		return writer{}, err
-	}
-	// Nobody looks a message over before it goes, so secrets are masked without a rule.
-	redactor, err := redact.New(append(settings.Redactions, config.Redaction{Pattern: "secrets"}))
-	if err != nil {
-		return writer{}, err
-	}
-	return writer{a.st.ID(), a.projectName(), redactor.Text}, nil
 }
 
 func (a *Announcer) projectName() string { return termtext.Line(filepath.Base(a.root), 80) }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/playhead/playhead/internal/approval"
 	"github.com/playhead/playhead/internal/board"
-	"github.com/playhead/playhead/internal/build"
 	"github.com/playhead/playhead/internal/integration"
 	"github.com/playhead/playhead/internal/outbox"
 	"github.com/playhead/playhead/internal/pullrequest"
@@ -78,10 +77,9 @@ func (a *Announcer) request(ctx context.Context, i integration.Integration, m me
 		return nil, errors.New("the webhook URL is no address")
 	}
 	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("User-Agent", "playhead/"+build.Version())
+	request.Header.Set("User-Agent", i.Kind.UserAgent())
 	switch i.Kind {
 	case integration.Discord:
-		request.Header.Set("User-Agent", "DiscordBot (https://github.com/playhead/playhead, "+build.Version()+")")
 		query := request.URL.Query()
 		query.Set("wait", "true") // else a message that is not saved is no error
 		request.URL.RawQuery = query.Encode()

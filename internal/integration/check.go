@@ -61,7 +61,7 @@ func (i Integration) check(others []Integration) error {
 		switch {
 		case other.Project != i.Project:
 		case other.Name == i.Name:
-			return fmt.Errorf("this project has an integration named %s already: update it, or choose another name", i.Name)
+			return fmt.Errorf("%s: %w", i.Name, ErrExists)
 		case other.Kind == i.Kind && other.Receives() && i.Receives():
 			return fmt.Errorf("%s takes this project's commands from %s already, and only one can", other.Name, i.Kind.Title())
 		case other.PullRequests && i.PullRequests:

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/playhead/playhead/internal/build"
 )
 
 // A Kind is a service.
@@ -139,6 +141,14 @@ func (i Integration) Needs() (roles []Role) {
 // Title returns the service's name as people write it.
 func (k Kind) Title() string {
 	return map[Kind]string{Webhook: "Webhook", Slack: "Slack", Discord: "Discord", GitHub: "GitHub"}[k]
+}
+
+// UserAgent returns how playhead names itself to the service.
+func (k Kind) UserAgent() string {
+	if k == Discord { // which refuses any other form
+		return "DiscordBot (https://github.com/playhead/playhead, " + build.Version() + ")"
+	}
+	return "playhead/" + build.Version()
 }
 
 // Calls returns what the service's own pages call a secret.

@@ -11,12 +11,16 @@ import (
 	"strings"
 
 	"github.com/playhead/playhead/internal/config"
+	"github.com/playhead/playhead/internal/redact"
 	"github.com/playhead/playhead/internal/smallfile"
 	"github.com/playhead/playhead/internal/vault"
 )
 
 // ErrNotFound means that the project has no integration of that name.
 var ErrNotFound = errors.New("this project has no such integration")
+
+// ErrExists means that the project has an integration of that name.
+var ErrExists = errors.New("this project has an integration of that name already")
 
 // ErrNoSecret means that a secret which an integration needs is not in the vault.
 var ErrNoSecret = vault.ErrNoSecret
@@ -94,6 +98,21 @@ func (r *Registry) Lacks(i Integration) []Role {
 		secret, err := r.vault.Find(i.Secrets[role])
 		return err == nil && secret.Own
 	})
+}
+
+// Mask returns what redacts a text for a service. Nobody looks such a text over, so
+// secrets are masked without a rule. It fails while the settings, which hold the
+// other rules, cannot be read. The result is not safe for concurrent use.
+func (r *Registry) Mask() (func(string) string, error) {
+	settings, err := config.Load(r.root)
+	if err != nil {
+		return nil, err
+	}
+	redactor, err := redact.New(append(settings.Redactions, config.Redaction{Pattern: "secrets"}))
+	if err != nil {
+		return nil, err
+	}
+	return redactor.Text, nil
 }
 
 // file is integrations.toml, as it is written.

@@ -119,7 +119,7 @@ func TestTheFileCannotSendAnAgentsSecretAndItsMistakesHaveALine(t *testing.T) {
 	for text, want := range map[string]string{
 		good:                  "is kept for agents",
 		good + "colour = 1\n": `integrations.toml:8: unknown key`,
-		good + good:           "integrations.toml:9: this project has an integration named slack already",
+		good + good:           "integrations.toml:9: slack: this project has an integration of that name already",
 	} {
 		if err := os.WriteFile(r.Path(), []byte(text), 0o600); err != nil {
 			t.Fatal(err)

@@ -43,8 +43,8 @@ func TestOnlyWorkIsOfferedAndOnlyGitHubsOwnIssueIsClosed(t *testing.T) {
 		"by another's word":    {task("bb", "", issue), true, false},
 		"another repository's": {task("bb", "github", "https://github.com/shop/till/issues/5"), true, false},
 	} {
-		request, hasWork := For(c.task, cart, strings.Clone)
-		if hasWork != c.hasWork || strings.Contains(request.Body, "Closes #5\n") != c.closes {
+		request, hasWork := For(c.task, cart, strings.Clone), HasWork(c.task)
+		if hasWork != c.hasWork || hasWork && strings.Contains(request.Body, "Closes #5\n") != c.closes {
 			t.Errorf("%s: %v, %q", name, hasWork, request.Body)
 		}
 	}

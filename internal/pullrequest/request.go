@@ -18,13 +18,15 @@ type Request struct {
 	Body   string `json:"body"`
 }
 
-// For words the request for a task, with its texts masked. A task has no work to
-// offer if it changed nothing, or if an agent claimed it and so made no branch.
-func For(t board.Task, to integration.Integration, mask func(string) string) (_ Request, hasWork bool) {
+// HasWork is false for a task that changed nothing, or that an agent claimed and so made no branch for.
+func HasWork(t board.Task) bool {
+	commit := t.Latest().Commit
+	return t.Branch != "" && commit != "" && commit != t.Base
+}
+
+// For words the request for a task that [HasWork], with its texts masked.
+func For(t board.Task, to integration.Integration, mask func(string) string) Request {
 	attempt := t.Latest()
-	if t.Branch == "" || attempt.Commit == "" || attempt.Commit == t.Base {
-		return Request{}, false
-	}
 	var parts []string
 	section := func(heading, text string) {
 		if strings.TrimSpace(text) != "" {
@@ -42,7 +44,7 @@ func For(t board.Task, to integration.Integration, mask func(string) string) (_ 
 		parts = append(parts, "Closes #"+number)
 	}
 	parts = append(parts, fmt.Sprintf("An agent wrote this as playhead task `%s`, and a person accepted attempt %d.", board.ShortID(t.ID), attempt.N))
-	return Request{t.ID, t.Branch, attempt.Commit, integration.GitHubTitle(mask(t.Title)), strings.Join(parts, "\n\n") + "\n"}, true
+	return Request{t.ID, t.Branch, attempt.Commit, integration.GitHubTitle(mask(t.Title)), strings.Join(parts, "\n\n") + "\n"}
 }
 
 // issueOf returns the number of the repository's issue that a task came from, if GitHub itself said so.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/playhead/playhead/internal/action"
 	"github.com/playhead/playhead/internal/board"
-	"github.com/playhead/playhead/internal/build"
 	"github.com/playhead/playhead/internal/integration"
 	"github.com/playhead/playhead/internal/outbox"
 	"github.com/playhead/playhead/internal/termtext"
@@ -61,6 +60,10 @@ func (rc *receiver) carryOut(e errand) outcome {
 	if !rc.senders.take(string(kind)+" "+strings.ToLower(e.sender), time.Now()) {
 		return outcome{http.StatusTooManyRequests, "Too many commands: try again in a moment.", true}
 	}
+	mask, err := rc.registry.Mask() // a reply can quote what an agent wrote
+	if err != nil {
+		return rc.failure(e, err)
+	}
 	first, err := firstSight(rc.store, string(kind)+" "+e.id, e.body, time.Now())
 	if err != nil {
 		return rc.failure(e, err)
@@ -69,10 +72,12 @@ func (rc *receiver) carryOut(e errand) outcome {
 	}
 	name := strings.TrimSpace(termtext.Line(e.name, 32) + " " + e.sender)
 	reply, err := e.order(action.Sender{Store: rc.store, Board: board.AsSender(rc.store, rc.root, string(kind), name)})
+	o := outcome{status: http.StatusOK, text: reply}
 	if err != nil {
-		return rc.failure(e, err)
+		o = rc.failure(e, err)
 	}
-	return outcome{status: http.StatusOK, text: reply}
+	o.text = mask(o.text)
+	return o
 }
 
 // failure tells a sender of their own mistake. Any other error can name this machine's files.
@@ -110,7 +115,7 @@ func (rc *receiver) send(setup integration.Integration, l letter) error {
 			return errors.New("its address is no URL") // err would quote it
 		}
 		request.Header.Set("Content-Type", "application/json")
-		request.Header.Set("User-Agent", "DiscordBot (https://github.com/playhead/playhead, "+build.Version()+")")
+		request.Header.Set("User-Agent", setup.Kind.UserAgent())
 		if _, err = outbox.Do(rc.client, request); err == nil || attempt == attempts {
 			return err
 		}

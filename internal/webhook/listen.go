@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -23,21 +24,36 @@ const (
 	grace           = 5 * time.Second // for the deliveries that are under way at the end
 )
 
+// A Listener holds a port for as long as its project has a use for one.
+type Listener struct {
+	*receiver
+	stop  func()
+	state atomic.Pointer[State]
+
+	// These are the following goroutine's own.
+	web       *http.Server // nil while nothing is bound
+	announced []integration.Kind
+}
+
+// A State is where commands are heard, or why they are not. It has neither while no service is set up.
+type State struct {
+	Address string
+	Problem string
+}
+
 // Start listens whenever the project at root takes commands from some service, until
-// stop is called. Without one it binds nothing. say hears, from any goroutine, what
+// [Listener.Stop]. Without one it binds nothing. say hears, from any goroutine, what
 // the person should know: a port that cannot be had is no reason to stop the caller.
-func Start(st *store.Store, root string, say func(text string)) (stop func()) {
+func Start(st *store.Store, root string, say func(text string)) *Listener {
 	ctx, cancel := context.WithCancel(context.Background())
 	var following sync.WaitGroup
+	l := &Listener{receiver: newReceiver(st, root, say), stop: func() { cancel(); following.Wait() }}
+	l.state.Store(&State{})
 	following.Go(func() {
-		l := listener{receiver: newReceiver(st, root, say)}
 		defer l.close()
-		for problem := ""; ctx.Err() == nil; {
-			if err := l.follow(); err == nil {
-				problem = ""
-			} else if err.Error() != problem {
-				problem = err.Error()
-				say("warning: no commands can come from GitHub, Slack or Discord: " + problem)
+		for ctx.Err() == nil {
+			if err := l.follow(); err != nil && l.state.Swap(&State{Problem: err.Error()}).Problem != err.Error() {
+				say("warning: no commands can come from GitHub, Slack or Discord: " + err.Error())
 			}
 			select {
 			case <-ctx.Done():
@@ -45,18 +61,17 @@ func Start(st *store.Store, root string, say func(text string)) (stop func()) {
 			}
 		}
 	})
-	return func() { cancel(); following.Wait() }
+	return l
 }
 
-// A listener holds a port for as long as its receiver has a use for one.
-type listener struct {
-	*receiver
-	web       *http.Server // nil while nothing is bound
-	announced []integration.Kind
-}
+// Stop frees the port, once the deliveries that are under way have been answered.
+func (l *Listener) Stop() { l.stop() }
+
+// State returns how things stood at most a second ago.
+func (l *Listener) State() State { return *l.state.Load() }
 
 // follow binds or frees the port, as the integrations now have it.
-func (l *listener) follow() error {
+func (l *Listener) follow() error {
 	all, err := l.registry.List()
 	if err != nil {
 		return err
@@ -69,6 +84,7 @@ func (l *listener) follow() error {
 	}
 	if len(kinds) == 0 {
 		l.close()
+		l.state.Store(&State{})
 		return nil
 	}
 	if l.web == nil {
@@ -76,6 +92,7 @@ func (l *listener) follow() error {
 			return err
 		}
 	}
+	l.state.Store(&State{Address: l.web.Addr})
 	for _, kind := range kinds {
 		if !slices.Contains(l.announced, kind) {
 			if _, _, err := l.keyOf(kind); err != nil { // which also unlocks the vault, ahead of any deadline
@@ -88,7 +105,7 @@ func (l *listener) follow() error {
 	return nil
 }
 
-func (l *listener) open() error {
+func (l *Listener) open() error {
 	settings, err := config.Load(l.root)
 	if err != nil {
 		return err
@@ -112,7 +129,7 @@ func (l *listener) open() error {
 	return nil
 }
 
-func (l *listener) close() {
+func (l *Listener) close() {
 	if l.web == nil {
 		return
 	}
