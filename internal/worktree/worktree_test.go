@@ -99,7 +99,7 @@ func TestNothingThatTheRepositoryNamesIsRun(t *testing.T) {
 	f.must(f.Remove())
 	f.must(f.RemoveBranch(t.Context()))
 	f.want(f.root, `test ! -e "$TOP/ran" || cat "$TOP/ran"`, "")
-	f.want(f.root, `git branch probe </dev/null >/dev/null; test -s "$TOP/ran" && echo armed`, "armed")
+	f.want(f.root, `git branch probe </dev/null >/dev/null 2>&1; test -s "$TOP/ran" && echo armed`, "armed")
 }
 
 func TestALinkInGitsFolderIsRefused(t *testing.T) {
