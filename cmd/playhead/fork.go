@@ -27,7 +27,7 @@ func newForkCommand() *cobra.Command {
 those of that step, and send that request and all later ones to the provider.
 
 Like a replay, a fork works on a scratch copy, and leaves your checkout alone.
-Compare it with diff, and keep it with restore --merge or --branch.
+Compare it with diff, and keep it with restore.
 
 It exits as the agent did. If the agent goes another way before call N, the fork
 stops with nothing spent, and exits 1.`,
@@ -108,7 +108,7 @@ func summarizeFork(result runner.Result, inPlace bool) int {
 	} else {
 		next := fmt.Sprintf("`playhead diff %s %s`", result.Parent, result.ID)
 		if !inPlace && result.Files.Root != "" && result.Files.Missing == "" {
-			next += fmt.Sprintf(", and to keep it `playhead restore %s --merge` (or --branch NAME)", result.ID)
+			next += fmt.Sprintf(", and to keep it `playhead restore %s` (or with --merge, or --branch NAME)", result.ID)
 		}
 		say("forked %s from %s at call %d: %s (%s), %s. Next: %s", result.ID, result.Parent, result.ForkedAt,
 			view.Count(result.Totals.Calls, "call"), liveCalls(result.Tally), forkCost(result.Totals), next)

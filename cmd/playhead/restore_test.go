@@ -251,3 +251,28 @@ func TestRestoreSparesARepositoryThatTheRunDidNotHave(t *testing.T) {
 	p.sh("playhead restore job vendor/new")
 	p.wantFiles("unused/a", "work", "vendor/new/a", "absent")
 }
+
+func TestMergingAForkNamesWhatIsLeftOfItsParent(t *testing.T) {
+	t.Parallel()
+	p := newRestoreProject(t)
+	p.sh("git init -q; for name in code check notes; do echo old > $name; done")
+	p.record("bad", "echo bad > code; echo silenced > check; echo junk > extra")
+	const mender = `import os, urllib.request
+urllib.request.urlopen(os.environ["ANTHROPIC_BASE_URL"] + "/v1/messages", os.environ["BODY"].encode()).read()
+open("code", "w").write("good\n")`
+	p.Setenv("BODY", promptBody("step 1"))
+	p.MustRun("fork", "bad", "--at", "1", "--name", "good", "--", "python3", "-c", mender)
+	p.WriteFile("notes", "mine\n")
+
+	merged := p.Run("restore", "good", "--merge")
+	_, command, found := strings.Cut(merged.Stderr, "To have only the fork's: ")
+	if !found || !strings.Contains(merged.Stderr, "in 3 files") {
+		t.Fatalf("no word of the parent's work: %v", merged)
+	}
+	command, _, _ = strings.Cut(command, "\n")
+	p.sh(command)
+	p.wantFiles("code", "good\n", "check", "old\n", "extra", "absent", "notes", "mine\n")
+
+	p.MustRun("rm", "bad")
+	wantText(t, p.MustRun("restore", "good", "--merge").Stderr, "nothing to change")
+}

@@ -119,6 +119,10 @@ func sayRestored(job *restore.Job, report restoreReport, o restoreOptions) {
 	if then, now := job.Heads(); then != "" && now != "" && then != now && report.Branch == nil {
 		say("HEAD was commit %.12s then, and stays at %.12s; --branch NAME makes a branch at the former", then, now)
 	}
+	if len(job.Leftovers) > 0 {
+		say("warning: in %s, --merge counts the work of run %s, which was forked, as yours. To have only the fork's: %s",
+			view.Count(len(job.Leftovers), "file"), o.Run.Parent, view.Command(job.Replace()))
+	}
 	if job.Saved != "" {
 		say("%s", undoHint(job))
 	}

@@ -29,7 +29,7 @@ func (p *planner) merge() error {
 			}
 		}
 	}
-	return nil
+	return p.findLeftovers()
 }
 
 func (p *planner) mergeChange(name string, base, theirs snapshot.Entry) error {

@@ -12,7 +12,8 @@ import (
 type Plan struct {
 	Changes   []snapshot.Change // from the folder as it is, parents first
 	Skipped   []Note
-	Conflicts []Note // of a merge
+	Conflicts []Note   // of a merge
+	Leftovers []string // of a fork's merge: the files that are still its parent's work
 
 	merged map[string]*string // the texts that no snapshot has, by path
 }
