@@ -131,7 +131,9 @@ func runTests(cmd *cobra.Command, packs []string, o testOptions) error {
 func concludeTests(report *golden.Report, o testOptions) error {
 	say("%s", report.Summary())
 	failed := func(verdict trace.Verdict) bool {
-		return slices.ContainsFunc(report.Results, func(r golden.Result) bool { return r.Outcome == golden.Failed && r.Verdict == verdict })
+		return slices.ContainsFunc(report.Results, func(r golden.Result) bool {
+			return r.Outcome == golden.Failed && r.Verdict == verdict && r.Output == "" // no new recording mends a crash
+		})
 	}
 	if failed(trace.Drifted) && !o.Accept && !o.Update {
 		say("if the drift is meant, `playhead test --accept` adopts it, offline")

@@ -158,6 +158,18 @@ func TestWhatCannotBeTestedFails(t *testing.T) {
 	p.wantTest(1, "goldens/good --timeout 1s -- sleep 600", "--timeout")
 }
 
+func TestACrashIsNeverTakenForAPass(t *testing.T) {
+	t.Parallel()
+	p := newNotesProject(t)
+	p.sh(`rm -r out; echo 'exit(3)' >> agent.py; playhead record -- python3 agent.py || playhead pack last -o goldens/late
+		playhead record -- false || playhead pack last -o goldens/early
+		playhead record -- true; playhead pack last -o goldens/idle`)
+	p.wantTest(2, "", "failed before it made any call", "it has no calls", "fails with exit code 3", "2 passed, 1 could not be replayed")
+
+	result := p.wantTest(1, `goldens/late -- sh -c 'echo the cause; seq 20; exit 1'`, "| the cause")
+	wantEqual(t, "--update is offered for a crash", strings.Contains(result.Stderr, "--update"), false)
+}
+
 func TestRealAgentsGoldenPassesElsewhere(t *testing.T) {
 	run := forEachRealAgent
 	if !testkit.Full() {

@@ -151,7 +151,7 @@ func (s *suite) judge(ctx context.Context, result *Result) error {
 	switch {
 	case s.Accept && replay.Verdict == trace.Drifted && s.mend(ctx, result, Accepted, func() (rewrite, error) { return s.adopt(t, replay) }):
 	case s.passes(replay):
-		result.Outcome = Passed
+		result.Outcome, result.Notes = Passed, append(result.Notes, caveats(replay)...)
 	case s.Update && s.mend(ctx, result, Updated, func() (rewrite, error) { return s.recordAgain(ctx, t, result) }):
 	case *replay.ExitCode != 0 && !s.missed(replay):
 		result.Output = s.lastOutput(replay)
@@ -161,6 +161,17 @@ func (s *suite) judge(ctx context.Context, result *Result) error {
 
 func (s *suite) passes(replay trace.Run) bool {
 	return replay.Verdict == trace.Identical || s.Lenient && replay.Verdict == trace.Drifted
+}
+
+// caveats says where a pass means less than it seems to.
+func caveats(replay trace.Run) []string {
+	switch {
+	case replay.Totals.Calls == 0:
+		return []string{"it has no calls, so only its files and its exit code are tested"}
+	case *replay.ExitCode != 0:
+		return []string{fmt.Sprintf("the agent fails with exit code %d, as it did in the recording", *replay.ExitCode)}
+	}
+	return nil
 }
 
 // A trial is a pack whose run is stored, and starts from today's code.
@@ -187,8 +198,14 @@ func (s *suite) load(t *trial) (err error) {
 	if len(s.Command) == 0 && !t.pack.Run().HasCommand() {
 		return errors.New("it has no recorded command: give one after --")
 	}
-	if t.run, err = t.pack.Import(s.store, ""); err != nil || t.pack.Scope() == pack.None {
+	if t.run, err = t.pack.Import(s.store, ""); err != nil {
 		return err
+	}
+	if t.run.Totals.Calls == 0 && (t.run.ExitCode == nil || *t.run.ExitCode != 0) {
+		return errors.New("its agent failed before it made any call, so it would pass only while that is broken: record it again")
+	}
+	if t.pack.Scope() == pack.None {
+		return nil
 	}
 	checkout, err := s.checkout()
 	if err == nil {

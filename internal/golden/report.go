@@ -121,7 +121,7 @@ func (s *suite) missed(replay trace.Run) bool {
 
 // lastOutput reads from the store, where credentials are masked.
 func (s *suite) lastOutput(run trace.Run) string {
-	const mostBytes, mostLines = 2000, 12
+	const mostBytes, mostLines = 4000, 30 // a stack trace, and the message above it
 	reader, err := s.store.Read(run.ID)
 	if err != nil {
 		return ""
