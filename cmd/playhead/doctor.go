@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/playhead/playhead/internal/doctor"
+	"github.com/playhead/playhead/internal/termout"
 	"github.com/playhead/playhead/internal/view"
 )
 
@@ -40,8 +41,9 @@ what can be saved, and exits 1 if anything is damaged.`,
 		if err != nil {
 			return fmt.Errorf("find the current folder: %w", err)
 		}
+		progress := termout.StartProgress("trying the sandbox")
 		report, err := doctor.Examine(ctx, dir)
-		if err == nil && *asJSON {
+		if progress.Stop(); err == nil && *asJSON {
 			err = printJSON(report)
 		} else if err == nil {
 			printReport(report)

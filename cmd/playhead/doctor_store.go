@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/playhead/playhead/internal/termout"
 	"github.com/playhead/playhead/internal/view"
 	"github.com/playhead/playhead/store"
 )
@@ -23,9 +24,9 @@ func verifyStore(ctx context.Context, asJSON bool) error {
 		return err
 	}
 	defer st.Close()
-	show, finish := startProgress("checking runs")
-	found, err := st.Verify(ctx, show)
-	if finish(); err != nil {
+	progress := termout.StartProgress("checking runs")
+	found, err := st.Verify(ctx, progress.Count)
+	if progress.Stop(); err != nil {
 		return err
 	}
 	if asJSON {

@@ -17,6 +17,7 @@ import (
 	"github.com/playhead/playhead/internal/runpage"
 	"github.com/playhead/playhead/internal/sandbox"
 	"github.com/playhead/playhead/internal/smallfile"
+	"github.com/playhead/playhead/internal/termout"
 )
 
 func exportFormat(name string, lineage bool) (export.Format, error) {
@@ -102,6 +103,7 @@ func exportRun(ref, file string, format export.Format, lineage bool) (id string,
 	if file == "-" {
 		err = write(os.Stdout)
 	} else {
+		defer termout.StartProgress("exporting").Stop()
 		err = smallfile.Replace(file, 0o600, write)
 	}
 	return run.ID, report, err

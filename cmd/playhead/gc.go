@@ -11,6 +11,7 @@ import (
 	"github.com/playhead/playhead/internal/scratch"
 	"github.com/playhead/playhead/internal/task"
 	"github.com/playhead/playhead/internal/telemetry"
+	"github.com/playhead/playhead/internal/termout"
 	"github.com/playhead/playhead/internal/view"
 	"github.com/playhead/playhead/store"
 )
@@ -74,6 +75,7 @@ func collect(limits store.Limits) (store.Collection, error) {
 		say("sparing %s of tasks that are not done", view.Count(len(needed), "run"))
 	}
 	limits.Spare = append(limits.Spare, needed...)
+	defer termout.StartProgress("making room").Stop()
 	return st.Collect(limits)
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/importer"
+	"github.com/playhead/playhead/internal/termout"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/trust"
 	"github.com/playhead/playhead/internal/view"
@@ -90,6 +91,7 @@ func readCapture(path string, options importer.Options) (*importer.Capture, erro
 			return nil, err
 		}
 		defer file.Close()
+		defer termout.StartProgress("reading the capture").Stop()
 	}
 	capture, err := importer.Read(file, options)
 	if _, named := errors.AsType[*fs.PathError](err); err != nil && !named {

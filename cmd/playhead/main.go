@@ -7,7 +7,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/playhead/playhead/internal/supervisor"
 	"github.com/playhead/playhead/internal/terminal"
@@ -31,6 +34,7 @@ func main() {
 const (
 	exitDifference = 1
 	exitBadInput   = 2 // wrong usage and refusals too; any error without a code of its own
+	exitClosedPipe = 128 + int(syscall.SIGPIPE)
 )
 
 // An exitError ends playhead with a code. Without a cause it prints nothing.
@@ -57,6 +61,9 @@ func report(err error) int {
 	if err == nil {
 		return 0
 	}
+	if write, ok := errors.AsType[*fs.PathError](err); ok && write.Path == os.Stdout.Name() && errors.Is(write, syscall.EPIPE) {
+		return exitClosedPipe
+	}
 	exit, hasCode := errors.AsType[exitError](err)
 	if !hasCode {
 		exit = exitError{exitBadInput, err}
@@ -71,6 +78,11 @@ func report(err error) int {
 	}
 	return exit.code
 }
+
+// outliveClosedPipes is for a command that must clean up, or has more to say on
+// stderr. Any other is killed by its first write that nobody reads, as under `| head`.
+// Here the write fails instead, and [report] ends as quietly.
+func outliveClosedPipes() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
 // say prints playhead's own words, which may quote a recording.
 func say(format string, args ...any) {

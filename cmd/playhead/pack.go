@@ -12,6 +12,7 @@ import (
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/pack"
 	"github.com/playhead/playhead/internal/project"
+	"github.com/playhead/playhead/internal/termout"
 	"github.com/playhead/playhead/internal/view"
 )
 
@@ -70,7 +71,9 @@ func packRun(cmd *cobra.Command, ref, output string, options pack.Options, asJSO
 		return err
 	}
 	options.Rules = settings.Redactions
+	progress := termout.StartProgress("packing")
 	report, err := pack.Write(cmd.Context(), st, run, output, options)
+	progress.Stop()
 	if _, absent := errors.AsType[*pack.NoCommitError](err); absent && !pack.IsPartial(run) {
 		return withHint(err, "give --files all, which needs no commit")
 	} else if err != nil {

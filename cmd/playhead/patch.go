@@ -7,9 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/term"
-
 	"github.com/playhead/playhead/internal/diff"
+	"github.com/playhead/playhead/internal/termout"
 	"github.com/playhead/playhead/internal/termtext"
 	"github.com/playhead/playhead/internal/view"
 )
@@ -17,33 +16,26 @@ import (
 // A patchPrinter prints differences to stdout, escaped. Flush it.
 type patchPrinter struct {
 	*bufio.Writer
-	colour bool
-	full   bool // nothing is cut short
-	cut    bool // something was
+	painter termout.Painter
+	full    bool // nothing is cut short
+	cut     bool // something was
 }
 
 func newPatchPrinter(full bool) *patchPrinter {
-	colour := term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-	return &patchPrinter{Writer: bufio.NewWriter(os.Stdout), colour: colour, full: full}
+	return &patchPrinter{Writer: bufio.NewWriter(os.Stdout), painter: termout.PainterFor(os.Stdout), full: full}
 }
 
-// A lineStyle is the parameter of a terminal's SGR sequence.
-type lineStyle string
-
+// The styles of a patch's lines.
 const (
-	plainLine   lineStyle = ""
-	headingLine lineStyle = "1"
-	removedLine lineStyle = "31"
-	addedLine   lineStyle = "32"
-	asideLine   lineStyle = "36"
+	plainLine   = termout.Plain
+	headingLine = termout.Bold
+	removedLine = termout.Red
+	addedLine   = termout.Green
+	asideLine   = termout.Cyan
 )
 
-func (p *patchPrinter) line(style lineStyle, format string, args ...any) {
-	text := oneLineName(fmt.Sprintf(format, args...))
-	if p.colour && style != plainLine {
-		text = "\x1b[" + string(style) + "m" + text + "\x1b[m"
-	}
-	fmt.Fprintln(p, text)
+func (p *patchPrinter) line(style termout.Style, format string, args ...any) {
+	fmt.Fprintln(p, p.painter.Paint(style, oneLineName(fmt.Sprintf(format, args...))))
 }
 
 // oneLineName escapes text that must stay on its line, and keeps its spaces.
@@ -77,7 +69,7 @@ func (p *patchPrinter) hunks(indent string, hunks []diff.Hunk, most int, numbere
 			if printed++; i == 0 && (numbered || h > 0) {
 				p.line(asideLine, "%s%s", indent, hunk.Header())
 			}
-			style := map[byte]lineStyle{'-': removedLine, '+': addedLine}[line.Kind]
+			style := map[byte]termout.Style{'-': removedLine, '+': addedLine}[line.Kind]
 			p.line(style, "%s%c%s", indent, line.Kind, p.excerpt(hunk.Lines, i))
 			if line.NoNewline && numbered {
 				p.line(asideLine, `%s\ No newline at end of file`, indent)

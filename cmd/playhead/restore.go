@@ -10,6 +10,7 @@ import (
 	"github.com/playhead/playhead/internal/environ"
 	"github.com/playhead/playhead/internal/restore"
 	"github.com/playhead/playhead/internal/snapshot"
+	"github.com/playhead/playhead/internal/termout"
 )
 
 type restoreOptions struct {
@@ -39,8 +40,9 @@ your files alone unless --merge is given too.`,
 		Example: `  playhead restore last --at 30              the files when call 30 was made
   playhead restore last --at 30 src/a.go     only that file
   playhead restore last --to ../result       the end of the run, in another folder
-  playhead restore my-fork --merge           keep a fork's changes
-  playhead restore my-fork --branch retry    keep its commits`,
+  playhead restore my-fork                   a fork's files, in place of yours
+  playhead restore my-fork --merge           its changes, on top of yours
+  playhead restore my-fork --branch retry    its commits`,
 		Args: wantArgs(1, -1, "a run: an id, a name or last"),
 	}
 	flags := cmd.Flags()
@@ -82,6 +84,7 @@ your files alone unless --merge is given too.`,
 			return err
 		}
 		defer job.Close()
+		outliveClosedPipes() // the way to undo it comes last
 		return runRestore(cmd.Context(), job, o)
 	}
 	return cmd
@@ -97,7 +100,9 @@ func runRestore(ctx context.Context, job *restore.Job, o restoreOptions) (err er
 		defer branch.Close()
 	}
 	if o.changesFiles() {
-		if err := job.Prepare(); err != nil {
+		progress := termout.StartProgress("comparing the files")
+		err := job.Prepare()
+		if progress.Stop(); err != nil {
 			return err
 		}
 	}
@@ -125,6 +130,7 @@ func changeFiles(job *restore.Job) error {
 		return err
 	}
 	say("saved %s as %s", job.Dir, job.Saved) // now, in case there is no later
+	defer termout.StartProgress("restoring").Stop()
 	if err := job.Apply(); err != nil {
 		return withHint(err, "some files may have changed; "+undoHint(job))
 	}

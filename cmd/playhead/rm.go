@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+
+	"github.com/playhead/playhead/internal/termout"
 )
 
 func newRmCommand() *cobra.Command {
@@ -31,7 +33,9 @@ If one of them cannot be deleted, none is.`,
 				ids = append(ids, run.ID)
 			}
 		}
-		if err := st.Remove(ids...); err != nil {
+		progress := termout.StartProgress("deleting")
+		err = st.Remove(ids...)
+		if progress.Stop(); err != nil {
 			return err
 		}
 		if *asJSON {

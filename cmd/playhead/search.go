@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/playhead/playhead/internal/search"
 	"github.com/playhead/playhead/internal/telemetry/opensearch"
+	"github.com/playhead/playhead/internal/termout"
 	"github.com/playhead/playhead/internal/termtext"
 	"github.com/playhead/playhead/internal/view"
 )
@@ -88,9 +88,9 @@ func findHits(query search.Query, ref string) (search.Result, error) {
 		}
 		query.RunID = run.ID
 	}
-	notice := time.AfterFunc(3*time.Second, func() { say("indexing the calls that are new since the last search") })
+	progress := termout.StartProgress("indexing the calls that are new since the last search")
 	_, err = search.Update(context.Background(), st)
-	if notice.Stop(); err != nil {
+	if progress.Stop(); err != nil {
 		return search.Result{}, err
 	}
 	return search.Search(context.Background(), st, query)
@@ -113,14 +113,11 @@ func printHits(hits []search.Hit) error {
 }
 
 func writeHit(out *strings.Builder, place string, hit search.Hit) {
-	var bold, plain string
-	if term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "" {
-		bold, plain = "\x1b[1m", "\x1b[m"
-	}
+	painter := termout.PainterFor(os.Stdout)
 	fmt.Fprintf(out, "  %-9s %-11s  ", place, termtext.Line(strings.ReplaceAll(hit.Field, "_", " "), 40))
 	for piece, marked := range hit.Pieces() {
 		if piece = termtext.Escape(piece); marked {
-			piece = bold + piece + plain
+			piece = painter.Paint(termout.Bold, piece)
 		}
 		out.WriteString(piece)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -19,6 +20,7 @@ import (
 	"github.com/playhead/playhead/internal/pack"
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/smallfile"
+	"github.com/playhead/playhead/internal/termout"
 	"github.com/playhead/playhead/internal/trace"
 )
 
@@ -106,15 +108,28 @@ func runTests(cmd *cobra.Command, packs []string, o testOptions) error {
 	if o.Config, err = config.Load(root); err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	ctx, abandon := context.WithCancelCause(ctx)
+	defer abandon(nil)
+	outliveClosedPipes()
 	report := golden.Report{Results: []golden.Result{}}
+	startProgress := func() *termout.Progress {
+		progress := termout.StartProgress("testing packs")
+		progress.Count(len(report.Results), len(packs))
+		return progress
+	}
+	progress := startProgress()
 	err = golden.Run(ctx, packs, o.Options, func(result golden.Result) {
+		progress.Stop()
 		if text := report.Add(result); !*o.asJSON {
-			fmt.Println(text)
+			if _, err := fmt.Println(text); err != nil {
+				abandon(err)
+			}
 		}
+		progress = startProgress()
 	})
-	if err == nil && *o.asJSON {
+	if progress.Stop(); err == nil && *o.asJSON {
 		err = printJSON(report.Results)
 	}
 	if err == nil && o.junit != "" {

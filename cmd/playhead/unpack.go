@@ -10,6 +10,7 @@ import (
 
 	"github.com/playhead/playhead/internal/gitdir"
 	"github.com/playhead/playhead/internal/pack"
+	"github.com/playhead/playhead/internal/termout"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/trust"
 	"github.com/playhead/playhead/internal/view"
@@ -47,8 +48,9 @@ sandbox.`,
 }
 
 func unpack(path, name string) (run trace.Run, err error) {
+	progress := termout.StartProgress("checking the pack")
 	p, err := pack.Open(path)
-	if err != nil {
+	if progress.Stop(); err != nil {
 		return run, withHint(err, "nothing was imported")
 	}
 	defer p.Close()
@@ -68,6 +70,7 @@ func unpack(path, name string) (run trace.Run, err error) {
 			name = own
 		}
 	}
+	defer termout.StartProgress("unpacking").Stop()
 	if run, err = p.Import(st, name); errors.Is(err, store.ErrBadName) {
 		return run, withHint(err, "choose another with --name")
 	}

@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"os/exec"
+
+	"github.com/playhead/playhead/internal/termout"
 )
 
 // Agent is the demo's coding agent. It asks the model at ANTHROPIC_BASE_URL
@@ -17,8 +19,8 @@ func Agent(ctx context.Context, stdout io.Writer) error {
 	if _, err := os.Stat(markerFile); err != nil || baseURL == "" {
 		return errors.New("this agent works only inside `playhead demo`")
 	}
-	out := screen{w: stdout, plain: os.Getenv("NO_COLOR") != ""}
-	out.print(magenta, "> "+prompt+"\n\n")
+	out := screen{stdout}
+	out.print(termout.Magenta, "> "+prompt+"\n\n")
 
 	history := []message{{Role: "user", Content: []block{{Type: "text", Text: prompt}}}}
 	for {

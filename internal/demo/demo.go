@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"github.com/playhead/playhead/internal/scripted"
+	"github.com/playhead/playhead/internal/termout"
 )
 
 // AgentCommand is the subcommand of playhead that must call [Agent].
@@ -32,7 +33,6 @@ const runName, forkName = "demo", "advised"
 type Options struct {
 	Stdout io.Writer // gets the dashboard's link and nothing else
 	Stderr io.Writer // gets the narration and the agent's output
-	Plain  bool      // Stderr takes no colours
 	NoOpen bool      // leave the browser alone
 }
 
@@ -134,9 +134,6 @@ func (d *demo) show(ctx context.Context, env []string, args ...string) error {
 	}
 	fmt.Fprintf(d.Stderr, "$ playhead %s\n\n", strings.Join(typed, " "))
 	cmd := d.place.playhead(ctx, append(d.place.bareEnv(), env...), args...)
-	if d.Plain {
-		cmd.Env = append(cmd.Env, "NO_COLOR=1")
-	}
 	cmd.Stdout, cmd.Stderr = d.Stderr, d.Stderr
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("the demo's %s: %w", args[0], err)
@@ -160,12 +157,21 @@ func (d *demo) dashboard(ctx context.Context) error {
 		_ = d.place.closeTerminals() // removing the folder tries again, and reports
 		return stop()
 	}
-	if err := cmd.Run(); err != nil {
+	if err := cmd.Run(); err != nil && !metClosedPipe(err) {
 		return fmt.Errorf("the demo's dashboard: %w", err)
 	}
 	return nil
 }
 
+func metClosedPipe(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	if !ok {
+		return false
+	}
+	status, ok := exit.Sys().(syscall.WaitStatus)
+	return ok && status.Signal() == syscall.SIGPIPE
+}
+
 func (d *demo) narrate(text string) {
-	screen{w: d.Stderr, plain: d.Plain}.print(bold, text+"\n")
+	screen{d.Stderr}.print(termout.Bold, text+"\n")
 }

@@ -3,6 +3,7 @@ package demo_test
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -94,6 +95,19 @@ func TestCtrlCDuringTheRecordingLeavesNothing(t *testing.T) {
 	rest, _ := io.ReadAll(stderr) // ends when no process is left to write
 	if err := cmd.Wait(); err != nil {
 		t.Errorf("%v\n%s", err, rest)
+	}
+	wantEmpty(t, p.Temp)
+}
+
+func TestAClosedPipeLeavesNothing(t *testing.T) {
+	p := testkit.NewProject(t)
+	cmd := p.Command("demo", "--no-open")
+	stderr, err := cmd.StderrPipe()
+	if err := errors.Join(err, cmd.Start(), stderr.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if cmd.Wait() == nil {
+		t.Error("the demo went on for nobody")
 	}
 	wantEmpty(t, p.Temp)
 }

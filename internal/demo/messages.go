@@ -10,6 +10,8 @@ import (
 	"net/http"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/playhead/playhead/internal/termout"
 )
 
 // This file is as much of a client for Anthropic's Messages as the agent needs.
@@ -85,12 +87,12 @@ func readStream(stream io.Reader, out screen) ([]block, error) {
 			open.Thinking += delta.Get("thinking").Str
 			open.Signature += delta.Get("signature").Str
 			open.Input = append(open.Input, delta.Get("partial_json").Str...)
-			out.print(normal, delta.Get("text").Str)
-			out.print(faint, delta.Get("thinking").Str)
+			out.print(termout.Plain, delta.Get("text").Str)
+			out.print(termout.Faint, delta.Get("thinking").Str)
 		case "content_block_stop":
 			answer = append(answer, open)
 			if open.Type != "tool_use" {
-				out.print(normal, "\n")
+				out.print(termout.Plain, "\n")
 			}
 		case "message_stop":
 			// Hanging up before the end would be recorded as an abandoned call.

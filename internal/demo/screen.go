@@ -4,47 +4,29 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/playhead/playhead/internal/termout"
 )
 
-// A style is the parameters of an SGR escape sequence.
-type style string
+// A screen prints in colour where that is welcome.
+type screen struct{ w io.Writer }
 
-const (
-	normal  style = ""
-	bold    style = "1"
-	faint   style = "2"
-	red     style = "31"
-	green   style = "32"
-	magenta style = "1;35"
-	cyan    style = "36"
-)
-
-// A screen prints in colour, unless it is plain.
-type screen struct {
-	w     io.Writer
-	plain bool
-}
-
-func (s screen) print(look style, text string) {
-	if s.plain || look == normal || text == "" {
-		fmt.Fprint(s.w, text)
-		return
-	}
-	fmt.Fprintf(s.w, "\x1b[%sm%s\x1b[0m", look, text)
+func (s screen) print(look termout.Style, text string) {
+	fmt.Fprint(s.w, termout.PainterFor(s.w).Paint(look, text))
 }
 
 func (s screen) command(text string) {
-	s.print(cyan, "  $ "+strings.ReplaceAll(text, "\n", "\n    ")+"\n")
+	s.print(termout.Cyan, "  $ "+strings.ReplaceAll(text, "\n", "\n    ")+"\n")
 }
 
 func (s screen) output(text string) {
 	for line := range strings.Lines(text) {
-		look := faint
+		look := termout.Faint
 		switch {
 		case strings.HasPrefix(line, "ok "):
-			look = green
+			look = termout.Green
 		case strings.HasPrefix(line, "FAIL "):
-			look = red
+			look = termout.Red
 		}
 		s.print(look, "    "+line)
 	}

@@ -2,11 +2,11 @@ package runner
 
 import (
 	"os"
-	"time"
 
 	"github.com/playhead/playhead/internal/secret"
 	"github.com/playhead/playhead/internal/snapshot"
 	"github.com/playhead/playhead/internal/tape"
+	"github.com/playhead/playhead/internal/termout"
 	"github.com/playhead/playhead/internal/trace"
 )
 
@@ -37,9 +37,9 @@ func (r *run) camera(secrets *secret.Set) tape.Files {
 
 // takeFirstSnapshot keeps the person informed, as nothing else is on the screen yet.
 func takeFirstSnapshot(recorder *tape.Recorder) {
-	slow := time.AfterFunc(2*time.Second, func() { sayNow("reading the project's files; later runs read only what has changed") })
+	progress := termout.StartProgress("reading the project's files; later runs read only the changes")
 	missing := recorder.Start()
-	slow.Stop()
+	progress.Stop()
 	if missing != "" {
 		sayNow("recording without files, since " + missing)
 	}

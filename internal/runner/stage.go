@@ -14,6 +14,7 @@ import (
 	"github.com/playhead/playhead/internal/sandbox"
 	"github.com/playhead/playhead/internal/stage"
 	"github.com/playhead/playhead/internal/tape"
+	"github.com/playhead/playhead/internal/termout"
 )
 
 // setStage gives a replay its files and its agent's state, and sends the launch there.
@@ -41,9 +42,11 @@ func (r *run) setStage() (err error) {
 	if err != nil {
 		return err
 	}
+	progress := termout.StartProgress("copying the files")
 	if err = fill(r.stage); err == nil && !r.InPlace {
 		err = r.stage.CopyState(r.disguised(r.hooked(r.settled(r.state()))))
 	}
+	progress.Stop()
 	for _, note := range r.stage.Notes {
 		sayNow(note)
 	}
