@@ -61,6 +61,7 @@ func newAnswerCommand(yes bool) *cobra.Command {
 	if yes {
 		cmd.Use, cmd.Short = "approve ID", "Say yes to a waiting question"
 	}
+	cmd.Example = "  playhead " + cmd.Name() + " 3f9c"
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if err := requirePerson(); err != nil {

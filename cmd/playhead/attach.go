@@ -12,8 +12,9 @@ import (
 
 func newAttachCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "attach TERMINAL",
-		Short: "Join one of the dashboard's terminals from this one",
+		Use:     "attach TERMINAL",
+		Short:   "Join one of the dashboard's terminals from this one",
+		Example: "  playhead attach 3f9c",
 		Long: `Show a terminal here, and type on it, beside any other viewers. It needs no
 dashboard. TERMINAL is an id from ` + "`playhead terminals`" + `, or the start of one.
 

@@ -19,6 +19,7 @@ func newAuditCommand() *cobra.Command {
 		Short: "Show what safety checks blocked, and who bypassed them",
 		Long: `Show the audit log of all your projects, such as what safety checks blocked and who
 bypassed them. The vault's entries are left to ` + "`playhead vault log`.",
+		Example: "  playhead audit --run last",
 	}
 	return asLogCommand(cmd, func(source string) bool { return source != vault.Source })
 }

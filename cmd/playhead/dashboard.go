@@ -35,6 +35,9 @@ in them, go on when the dashboard stops.
 
 The first line of output is the link. Keep it to yourself: whoever has it can
 read every recording and open a shell as you.`,
+		Example: `  playhead dashboard
+  playhead dashboard --detach --port 7070
+  playhead dashboard --stop`,
 		Args: wantArgs(0, 0, ""),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			folder, err := terminalFolder()

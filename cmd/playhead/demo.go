@@ -20,6 +20,8 @@ it, fork it with some advice, compare the two, and open the dashboard. The model
 is a script on this machine, so the demo needs no key and no network. It works in
 a temporary folder, which Ctrl-C removes. Where no sandbox can be had, it says so
 and goes on.`,
+		Example: `  playhead demo
+  playhead demo --no-open    over SSH: only print the link`,
 		Args: wantArgs(0, 0, ""),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)

@@ -27,6 +27,8 @@ settings cannot be read.
 
 With --store, it instead checks all that the runs hold against its hashes, says
 what can be saved, and exits 1 if anything is damaged.`,
+		Example: `  playhead doctor
+  playhead doctor --store`,
 		Args: wantArgs(0, 0, ""),
 	}
 	asJSON := jsonFlag(cmd)

@@ -44,8 +44,9 @@ func newExportCommand() *cobra.Command {
   html   the run's page, which opens from disk and loads nothing
   har    its calls, for a browser's network panel and other HTTP tools
   cast   its terminal, for asciinema`,
-		Args:      wantArgs(2, 2, "a format and a run, as in `playhead export html last -o run.html`"),
-		ValidArgs: []string{"html", "har", "cast"},
+		Example: `  playhead export html last -o run.html
+  playhead export cast flaky-test -o run.cast`,
+		Args: wantArgs(2, 2, "a format and a run, as in `playhead export html last -o run.html`"),
 	}
 	file := cmd.Flags().StringP("output", "o", "", "the `FILE` to write, or - for stdout")
 	lineage := cmd.Flags().Bool("lineage", false, "add the runs that it came from")

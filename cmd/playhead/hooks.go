@@ -23,6 +23,9 @@ question or plan in the dashboard at once. The other, at the end of a turn, tell
 and tasks that wait for it on the board. They are off until you install them.
 
 Without a command this says which agents have them.`
+	cmd.Example = `  playhead hooks install
+  playhead hooks status
+  playhead hooks remove codex`
 	cmd.AddCommand(
 		newHooksAction("install [AGENT...]", "Add them to your own settings of these agents, or of all that you have", hook.Install),
 		newHooksAction("remove [AGENT...]", "Take them out, and leave the settings as they were", hook.Remove),

@@ -24,7 +24,8 @@ or needs you, to get a pull request for each task that you accept, and to give
 commands from there. docs/integrations.md has each service's steps.`,
 		Example: `  playhead integration add slack --on approval,task     it asks for the webhook URL
   playhead integration test slack
-  playhead integration add github --repo shop/cart --pull-requests`,
+  playhead integration add github --repo shop/cart --pull-requests
+  playhead integration rm slack`,
 		RunE: needsCommand,
 	}
 	cmd.AddCommand(newIntegrationAddCommand(), newIntegrationListCommand(), newIntegrationTestCommand(), newIntegrationRmCommand())

@@ -14,7 +14,7 @@ import (
 func newMCPCommand() *cobra.Command {
 	var server mcp.Server
 	cmd := &cobra.Command{
-		Use:   "mcp [--name NAME] -- SERVER...",
+		Use:   "mcp [flags] -- SERVER...",
 		Short: "Wrap an MCP server, so that its calls are recorded and replayed",
 		Long: `Wrap an MCP server that speaks over stdio. Give this command to the client in
 place of the server's. The servers of Claude Code, Codex, Gemini CLI and

@@ -21,9 +21,14 @@ func newNoteCommand() *cobra.Command {
 version with its author, and edits made at once are merged. NOTE is an id, the
 start of one, or a title. Agents use the board's tools, not this command.`,
 		Example: `  playhead note add Conventions --text 'Run make lint before you report.'
+  playhead note show conventions
   playhead note edit conventions
+  playhead note append conventions 'Keep commits small.'
   playhead note history conventions --patch
-  playhead note schedule conventions --terminal 3f9c --at 18:30`,
+  playhead note restore conventions 2
+  playhead note schedule conventions --terminal 3f9c --at 18:30
+  playhead note unschedule 7b21
+  playhead note rm conventions`,
 		RunE: needsCommand,
 	}
 	cmd.AddCommand(newNoteAddCommand(), newNoteListCommand(), newNoteShowCommand(), newNoteEditCommand(), newNoteAppendCommand(),

@@ -23,7 +23,9 @@ func newRedactCommand() *cobra.Command {
 apply to the copy that goes out: the recordings stay as they are.`,
 		Example: `  playhead redact add --pattern secrets
   playhead redact add --pattern '/ACME-[0-9]{6}/'
-  playhead redact add --pattern uuid --path metadata.user_id`,
+  playhead redact add --pattern uuid --path metadata.user_id
+  playhead redact list
+  playhead redact rm 2`,
 		RunE: needsCommand,
 	}
 	cmd.AddCommand(newRedactAddCommand(), newRedactListCommand(), newRedactRmCommand())

@@ -14,6 +14,8 @@ func newRmCommand() *cobra.Command {
 		Short: "Delete runs",
 		Long: `Delete runs, and all that only they used. Their replays stay, without a parent.
 If one of them cannot be deleted, none is.`,
+		Example: `  playhead rm last
+  playhead rm 3f9c flaky-test`,
 		Args: wantArgs(1, -1, "a run: an id, a name or last"),
 	}
 	asJSON := jsonFlag(cmd)

@@ -23,10 +23,20 @@ func newTaskCommand() *cobra.Command {
 changes are committed there, and wait for you to accept them or send them back.
 TASK is an id, the start of one, or a title. Agents use the board's tools, not this command.`,
 		Example: `  playhead task add "Fix the flaky test" --description "It fails one run in ten."
+  playhead task edit 3f9c --thread exports
+  playhead task list --thread exports
+  playhead task queue 3f9c --agent claude
   playhead task run 3f9c --agent claude
+  playhead task watch 3f9c
+  playhead task comment 3f9c "It began with the new cache."
+  playhead task cancel 3f9c
+  playhead task show 3f9c
   playhead task diff 3f9c
   playhead task send-back 3f9c "Do not sleep: wait for the event."
-  playhead task accept 3f9c`,
+  playhead task accept 3f9c
+  playhead task clean 3f9c --keep-branch
+  playhead task keep 3f9c
+  playhead task rm 3f9c`,
 		RunE: needsCommand,
 	}
 	cmd.AddCommand(newTaskAddCommand(), newTaskEditCommand(), newTaskListCommand(), newTaskShowCommand(),

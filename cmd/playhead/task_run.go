@@ -19,7 +19,7 @@ import (
 
 func newTaskRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "run TASK... [--agent A] [--workflow NAME] [-- CMD...]",
+		Use:   "run TASK... [flags] [-- CMD...]",
 		Short: "Run tasks, and wait until they need you",
 		Long: `Queue tasks, start each when its turn comes, and wait until all await your
 acceptance or have failed. One that is already queued or under way is waited for.
@@ -55,7 +55,7 @@ It exits 1 if a task has failed or was cancelled.`,
 
 func newTaskQueueCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "queue TASK... [--agent A] [--workflow NAME] [-- CMD...]", Short: "Leave tasks to the dashboard's worker", Args: beforeDash(wantArgs(1, -1, wantsTask)),
+		Use: "queue TASK... [flags] [-- CMD...]", Short: "Leave tasks to the dashboard's worker", Args: beforeDash(wantArgs(1, -1, wantsTask)),
 		Long: "Queue tasks, and return at once. The worker, in the dashboard or in any `task run`,\nstarts each when its turn comes, with the variables and keys that it has.",
 	}
 	var recipe board.Recipe

@@ -23,6 +23,9 @@ func newTelemetryCommand() *cobra.Command {
 
 Nothing is sent until your own config.toml or OTEL_EXPORTER_OTLP_ENDPOINT names
 a destination. Each run then goes there as it ends. docs/team.md has the settings.`,
+		Example: `  playhead telemetry status
+  playhead telemetry push --since 7d
+  playhead telemetry drop opensearch`,
 		RunE: needsCommand,
 	}
 	cmd.AddCommand(newTelemetryStatusCommand(), newTelemetryPushCommand(), newTelemetryDropCommand())

@@ -21,7 +21,15 @@ func newTerminalsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "terminals",
 		Short: "List the dashboard's terminals, and which wait for you",
-		Args:  wantArgs(0, 0, ""),
+		Example: `  playhead terminals
+  playhead terminals open --thread exports
+  playhead terminals move 3f9c exports
+  playhead terminals restart 3f9c
+  playhead terminals seal 3f9c
+  playhead terminals hand 3f9c --note conventions
+  playhead terminals unseal 3f9c
+  playhead terminals close 3f9c`,
+		Args: wantArgs(0, 0, ""),
 	}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {

@@ -22,7 +22,10 @@ func newThreadCommand() *cobra.Command {
 see only its part of the board. THREAD is an id, the start of one, or a title.`,
 		Example: `  playhead thread add Exports --objective "Exports can be resumed." --agent claude --reviewer codex
   playhead task add "Store the cursor" --thread exports
-  playhead thread show exports`,
+  playhead thread show exports
+  playhead thread edit exports --limit 2
+  playhead thread unlock exports
+  playhead thread rm exports`,
 		RunE: needsCommand,
 	}
 	cmd.AddCommand(newThreadAddCommand(), newThreadEditCommand(), newThreadListCommand(), newThreadShowCommand(), newThreadRmCommand(),

@@ -33,6 +33,8 @@ func newTrustCommand() *cobra.Command {
   - the recorded commands, if the store was not made by your own playhead.
 
 It exits 2 if you decline, or if it is called from inside a run.`,
+		Example: `  playhead trust
+  playhead trust --yes    in CI, where nobody can be asked`,
 		Args: wantArgs(0, 0, ""),
 		RunE: func(*cobra.Command, []string) error { return trustProject(yes) },
 	}

@@ -23,9 +23,14 @@ func newVaultCommand() *cobra.Command {
 that is granted to it, and the real value goes in on the way to a bound host.
 No command gives a value back.`,
 		Example: `  gh auth token | playhead vault set GITHUB_TOKEN --host api.github.com --host github.com
+  playhead vault import .env STRIPE_KEY --host api.stripe.com
+  playhead vault bind GITHUB_TOKEN --host api.github.com
   playhead vault grant GITHUB_TOKEN
   playhead record --sandbox -- claude
-  playhead vault log`,
+  playhead vault log
+  playhead vault revoke GITHUB_TOKEN
+  playhead vault rm GITHUB_TOKEN
+  playhead vault rotate --new-code`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return fmt.Errorf("%w; none gives a value back", needsCommand(cmd, nil))
 		},

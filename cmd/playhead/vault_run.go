@@ -16,7 +16,7 @@ import (
 
 func newVaultRunCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "run NAME... -- CMD...",
+		Use:   "run NAME... [flags] -- CMD...",
 		Short: "Run one command with secrets",
 		Long: `Run one command with secrets that are granted to this project. It is recorded, in
 the sandbox, with playhead as its only road out. Inside a run it is part of that

@@ -16,7 +16,10 @@ func newWorkflowCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "workflow run|list|export",
 		Short: "Run an agent by a recipe: a composed prompt, with steps before and after",
-		RunE:  needsCommand,
+		Example: `  playhead workflow list
+  playhead workflow run implement --issue 42
+  playhead workflow export`,
+		RunE: needsCommand,
 	}
 	cmd.AddCommand(newWorkflowRunCommand(), newWorkflowListCommand(), newWorkflowExportCommand())
 	return cmd
