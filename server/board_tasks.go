@@ -59,7 +59,7 @@ func (s *Server) taskPage(show func(*http.Request, *ui.Task) error) boardDrawer 
 				page.Recordings[id] = *run
 			}
 		}
-		if page.State == board.Working || page.State == board.InReview {
+		if page.IsUnderWay() {
 			if id, found := s.project().Terminal(page.Task); found {
 				page.Terminal = id
 			}

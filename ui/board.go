@@ -118,7 +118,7 @@ func verdict(a board.Attempt) (tone, string) {
 // deed completes a sentence that starts with who made the entry.
 func deed(e board.Entry) string {
 	return cmp.Or(map[board.EntryKind]string{
-		board.Commented: "commented", board.Reported: "reported", board.Finished: "ended the attempt", board.Stopped: "saw it fail",
+		board.Commented: "commented", board.Reported: "reported", board.Finished: "handed it in", board.Stopped: "saw it fail",
 		board.Faulted: "found faults", board.Unreviewed: "got no verdict", board.SentBack: "sent it back", board.Linked: "linked a pull request",
 		board.Proposed: "proposed to delete it",
 	}[e.Kind], string(e.Kind)+" it")

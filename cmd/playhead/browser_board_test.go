@@ -86,6 +86,7 @@ func TestBrowserThreadTakesTasksThroughReviewAndCleanUp(t *testing.T) {
 	tab.click("#clean-task")
 	tab.click("#clean-dialog .primary")
 	tab.see("#clean-dialog [data-refusal]", "1 commit neither merged nor pushed")
+	tab.seeNo("#clean-dialog [data-refusal]", "playhead:")
 	tab.audit("board-clean")
 	tab.click("#clean-dialog [data-closes]")
 	tab.press("g")
@@ -110,7 +111,7 @@ func TestBrowserThreadTakesTasksThroughReviewAndCleanUp(t *testing.T) {
 	tab.click("#delete-task")
 	tab.click("#delete-dialog .primary")
 	tab.see("#delete-dialog [data-refusal]", "half.txt")
-	tab.click("#delete-dialog [name=discard]")
+	tab.click("#delete-dialog [name=force]")
 	tab.tolerate("status of 404") // the page may hear of the deletion before it has left
 	tab.click("#delete-dialog .primary")
 	tab.see("#thread-facts", "2 at once")

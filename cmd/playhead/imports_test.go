@@ -17,7 +17,7 @@ var layers = []string{
 	"internal/audit", "internal/vault",
 	"internal/config", "internal/snapshot", "internal/redact", "internal/match", "internal/edit",
 	"internal/sidecar", "internal/agent", "internal/session", "internal/tape", "sdk", "internal/capture", "internal/tty", "pty", "internal/sandbox", "internal/supervisor",
-	"internal/view", "internal/diff", "internal/note",
+	"internal/view", "internal/diff", "internal/naming", "internal/note",
 	"internal/active", "internal/mcp",
 	"internal/standin", "internal/typist", "internal/trust", "internal/vet", "internal/board", "internal/integration", "internal/outbox", "internal/gitpanel", "internal/pullrequest", "internal/announce", "internal/search", "internal/telemetry", "internal/stage", "internal/askvault", "internal/boardtools", "internal/hook", "internal/runner",
 	"internal/pack", "internal/importer",

@@ -61,7 +61,7 @@ func TestSealCutsARunningAgentOffAndUnsealingBringsItBack(t *testing.T) {
 	p.MustRun("terminals", "hand", id, "--note", "Brief")
 	p.MustRun("terminals", "hand", id, "--secret", "TOKEN")
 	wantText(t, agent.use("read_note", `{"note":"Brief"}`), "the brief")
-	agent.wantRefused("read_note", `{"note":"Private"}`, "no such note")
+	agent.wantRefused("read_note", `{"note":"Private"}`, "there is no note")
 	wantEqual(t, "the server's answer", agent.do(curlWithToken+"https://api.example.test/"), "welcome")
 	p.MustRun("terminals", "hand", id, "--note", "Brief", "--back")
 	agent.wantRefused("read_note", `{"note":"Brief"}`, "sealed")

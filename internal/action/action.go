@@ -68,8 +68,8 @@ func recipes() map[string]recipe {
 		CancelTask:   onTask("Stop", "cancel", noFlags),
 		AcceptTask:   onTask("Accept", "accept", acceptFlags, "attempt"),
 		SendBack:     onTask("Send back", "send-back", sendBackFlags, "say"),
-		CleanTask:    onTask("Clean up", "clean", removalFlags, "keep_branch", "discard"),
-		DeleteTask:   onTask("Delete", "rm", removalFlags, "keep_branch", "discard"),
+		CleanTask:    onTask("Clean up", "clean", removalFlags, "keep_branch", "force"),
+		DeleteTask:   onTask("Delete", "rm", removalFlags, "keep_branch", "force"),
 		DeleteThread: {"Delete", []string{"thread"}, nil, planDeleteThread},
 	}
 }

@@ -26,7 +26,7 @@ func (a Action) Do(ctx context.Context, dir string) error {
 	cmd.Dir = dir
 	_, err = cmd.Output()
 	if exit, failed := errors.AsType[*exec.ExitError](err); failed {
-		words := strings.TrimPrefix(strings.TrimSpace(string(exit.Stderr)), "playhead: ")
+		words := strings.TrimSpace(strings.ReplaceAll("\n"+string(exit.Stderr), "\nplayhead: ", "\n"))
 		return fmt.Errorf("%w: %s", ErrFailed, termtext.Escape(cmp.Or(words, exit.Error())))
 	}
 	return err

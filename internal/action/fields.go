@@ -28,7 +28,7 @@ type Fields struct {
 	Thread     string `json:"thread"`      // likewise
 	Attempt    Scalar `json:"attempt"`     // the number of the one that the person has read
 	KeepBranch string `json:"keep_branch"` // "yes" spares a task's branch
-	Discard    string `json:"discard"`     // "yes" lets work go that exists nowhere else
+	Force      string `json:"force"`       // "yes" lets work go that exists nowhere else
 }
 
 // A Scalar is text that JSON may also give as a number, or as true or false.
@@ -48,7 +48,7 @@ func (f Fields) check(action string, takes []string) error {
 	for _, field := range [][2]string{
 		{"run", f.Run}, {"other", f.Other}, {"at", string(f.At)}, {"model", f.Model}, {"say", f.Say},
 		{"command", f.Command}, {"agent", f.Agent}, {"sandbox", string(f.Sandbox)},
-		{"task", f.Task}, {"thread", f.Thread}, {"attempt", string(f.Attempt)}, {"keep_branch", f.KeepBranch}, {"discard", f.Discard},
+		{"task", f.Task}, {"thread", f.Thread}, {"attempt", string(f.Attempt)}, {"keep_branch", f.KeepBranch}, {"force", f.Force},
 	} {
 		switch name, value := field[0], field[1]; {
 		case value == "":

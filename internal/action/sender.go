@@ -9,6 +9,7 @@ import (
 
 	"github.com/playhead/playhead/internal/approval"
 	"github.com/playhead/playhead/internal/board"
+	"github.com/playhead/playhead/internal/naming"
 	"github.com/playhead/playhead/internal/termtext"
 	"github.com/playhead/playhead/internal/view"
 	"github.com/playhead/playhead/store"
@@ -100,8 +101,8 @@ func (s Sender) status(string) (string, error) {
 	var states, counts []string
 	inState := map[string]int{}
 	for _, t := range tasks {
-		if inState[stateOf(t)]++; inState[stateOf(t)] == 1 {
-			states = append(states, stateOf(t))
+		if inState[t.Words()]++; inState[t.Words()] == 1 {
+			states = append(states, t.Words())
 		}
 	}
 	for _, state := range states {
@@ -124,7 +125,7 @@ func (s Sender) list(string) (string, error) {
 	slices.Reverse(tasks)
 	var lines []string
 	for _, t := range tasks[:min(len(tasks), mostListed)] {
-		lines = append(lines, fmt.Sprintf("%s (%s) %s", board.ShortID(t.ID), stateOf(t), termtext.Shorten(t.Title, titleWidth)))
+		lines = append(lines, fmt.Sprintf("%s (%s) %s", board.ShortID(t.ID), t.Words(), termtext.Shorten(t.Title, titleWidth)))
 	}
 	if older := len(tasks) - len(lines); older > 0 {
 		lines = append(lines, "and "+view.Count(older, "older task"))
@@ -140,7 +141,7 @@ func (s Sender) add(text string) (string, error) {
 
 // Add adds a task. A title that is too long to be one moves into the description.
 func (s Sender) Add(d board.Draft) (board.Task, error) {
-	if short := termtext.Flatten(d.Title, board.MaxTitle); short != strings.Join(strings.Fields(d.Title), " ") {
+	if short := termtext.Flatten(d.Title, naming.MaxTitle); short != strings.Join(strings.Fields(d.Title), " ") {
 		d.Title, d.Description = short, strings.TrimSpace(d.Title+"\n\n"+d.Description)
 	}
 	return s.Board.AddTask(d)
@@ -157,10 +158,3 @@ func (s Sender) cancel(ref string) (string, error) {
 }
 
 func mention(t board.Task) string { return "task " + board.ShortID(t.ID) + ": " + t.Title }
-
-func stateOf(t board.Task) string {
-	if t.Queued {
-		return "queued"
-	}
-	return t.State.Words()
-}

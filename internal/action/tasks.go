@@ -72,7 +72,7 @@ func sendBackFlags(fields Fields, _ board.Task) ([]string, error) {
 }
 
 func removalFlags(fields Fields, _ board.Task) (flags []string, err error) {
-	for _, field := range [][3]string{{"keep_branch", fields.KeepBranch, "--keep-branch"}, {"discard", fields.Discard, "--force"}} {
+	for _, field := range [][3]string{{"keep_branch", fields.KeepBranch, "--keep-branch"}, {"force", fields.Force, "--force"}} {
 		switch name, value, flag := field[0], field[1], field[2]; value {
 		case "":
 		case "yes":

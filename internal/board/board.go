@@ -8,15 +8,12 @@
 package board
 
 import (
-	"crypto/rand"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/playhead/playhead/internal/termtext"
+	"github.com/playhead/playhead/internal/naming"
 	"github.com/playhead/playhead/store"
 )
 
@@ -36,11 +33,6 @@ var (
 // MaxText is the most bytes in a description, a plan, a comment or a report.
 const MaxText = 64 << 10
 
-// MaxTitle is the most characters in a title.
-const MaxTitle = 200
-
-const shortIDSize = 8
-
 // A Board is one store's threads and tasks, as one caller may see and change them.
 type Board struct {
 	store  *store.Store
@@ -48,49 +40,13 @@ type Board struct {
 	caller Caller
 }
 
-// newID is random, and so unique across machines.
-func newID() string {
-	var id [16]byte
-	rand.Read(id[:])
-	return hex.EncodeToString(id[:])
-}
-
 // ShortID is the start of an id, which commands take for it.
-func ShortID(id string) string { return id[:min(len(id), shortIDSize)] }
+func ShortID(id string) string { return naming.Short(id) }
 
-// named is what people call by an id or a title.
-type named interface{ names() (id, title string) }
-
-// pick returns the one that has ref for its id, else for its title, else at the start of its id.
-// A short id counts as an id, or anybody could take another's place by having that for a title.
-func pick[T named](all []T, noun, ref string) (none T, err error) {
-	for _, matches := range []func(id, title string) bool{
-		func(id, _ string) bool { return len(ref) >= shortIDSize && strings.HasPrefix(id, ref) },
-		func(_, title string) bool { return strings.EqualFold(title, ref) },
-		func(id, _ string) bool { return ref != "" && strings.HasPrefix(id, ref) },
-	} {
-		found := slices.DeleteFunc(slices.Clone(all), func(one T) bool { return !matches(one.names()) })
-		if len(found) == 1 {
-			return found[0], nil
-		} else if len(found) > 1 {
-			return none, fmt.Errorf("%w: %q could be %d %ss; give more of its id", ErrNotFound, ref, len(found), noun)
-		}
-	}
-	return none, fmt.Errorf("%w: there is no %s %q", ErrNotFound, noun, ref)
-}
-
-func cleanTitle(title string) (string, error) {
-	title = strings.Join(strings.Fields(title), " ")
-	switch {
-	case title == "":
-		return "", fmt.Errorf("%w: it needs a title", ErrInvalid)
-	case utf8.RuneCountInString(title) > MaxTitle:
-		return "", fmt.Errorf("%w: its title is longer than %d characters", ErrInvalid, MaxTitle)
-	case !utf8.ValidString(title) || strings.ContainsFunc(title, termtext.Unsafe):
-		return "", fmt.Errorf("%w: its title is not plain text", ErrInvalid)
-	}
-	return title, nil
-}
+var (
+	taskNames   = naming.Kind[Task]{Noun: "task", Names: func(t Task) (_, _ string) { return t.ID, t.Title }, NotFound: ErrNotFound}
+	threadNames = naming.Kind[Thread]{Noun: "thread", Names: func(t Thread) (_, _ string) { return t.ID, t.Title }, NotFound: ErrNotFound}
+)
 
 func checkText(texts ...string) error {
 	for _, text := range texts {

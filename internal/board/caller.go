@@ -1,8 +1,6 @@
 package board
 
 import (
-	"cmp"
-
 	"github.com/playhead/playhead/internal/note"
 	"github.com/playhead/playhead/internal/trust"
 	"github.com/playhead/playhead/internal/vet"
@@ -32,7 +30,7 @@ const (
 func (c Caller) String() string {
 	switch c.Kind {
 	case Agent:
-		return cmp.Or(c.Name, "an agent") + " (agent)"
+		return note.Agent(c.Name, c.Run).String()
 	case Sender:
 		return c.Name + " (" + c.Service + ")"
 	}

@@ -35,7 +35,7 @@ func (b Board) Cancel(ref string) (Task, error) {
 		case t.State == InReview:
 			t.State = AwaitingAcceptance
 		default:
-			return fmt.Errorf("%w, so there is nothing to cancel", t.mustBe())
+			return fmt.Errorf("%w, so there is nothing to cancel", t.notNow())
 		}
 		return nil
 	})
@@ -44,8 +44,8 @@ func (b Board) Cancel(ref string) (Task, error) {
 // Accept makes a task done. Unless attempt is 0, it must be the newest: nobody then accepts work that they have not seen.
 func (b Board) Accept(ref string, attempt int) (Task, error) {
 	return b.change(accepting, ref, Entry{Kind: Accepted}, func(_ *visit, t *Task) error {
-		if err := t.mustBe(AwaitingAcceptance, InReview); err != nil {
-			return fmt.Errorf("%w, and has no work to accept", err)
+		if !t.CanBeAccepted() {
+			return fmt.Errorf("%w, and has no work to accept", t.notNow())
 		}
 		if attempt != 0 && attempt != t.Latest().N {
 			return fmt.Errorf("%w: task %s is at attempt %d, not %d; read that first", ErrState, ShortID(t.ID), t.Latest().N, attempt)
@@ -60,8 +60,8 @@ func (b Board) Accept(ref string, attempt int) (Task, error) {
 func (b Board) SendBack(ref, comment string) (Task, error) {
 	live := b.store.LiveIDs()
 	return b.change(accepting, ref, Entry{Kind: SentBack, Text: comment}, func(_ *visit, t *Task) error {
-		if err := t.mustBe(AwaitingAcceptance, InReview, Failed); err != nil {
-			return fmt.Errorf("%w, and has no work to send back", err)
+		if !t.CanBeSentBack() {
+			return fmt.Errorf("%w, and has no work to send back", t.notNow())
 		}
 		t.latest().SentBack = comment
 		if last := t.Latest(); last.Claimed && slices.Contains(live, last.Run()) {

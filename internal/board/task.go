@@ -124,6 +124,34 @@ func (t Task) Latest() Attempt {
 	return *t.latest()
 }
 
+// Words returns how far the task has come, as part of a sentence.
+func (t Task) Words() string {
+	if t.Queued {
+		return "queued"
+	}
+	return t.State.Words()
+}
+
+// IsUnderWay reports whether an agent works on the task, or reviews it.
+func (t Task) IsUnderWay() bool { return t.State == Working || t.State == InReview }
+
+// IsActive reports whether playhead is running the task's agent or reviewer, or is about to.
+func (t Task) IsActive() bool {
+	return t.State == InReview || t.State == Working && !t.Latest().Claimed
+}
+
+// IsPending reports whether the task is queued or under way, and so can be cancelled.
+func (t Task) IsPending() bool { return t.Queued || t.IsUnderWay() }
+
+// CanRun reports whether the task waits for somebody to queue it.
+func (t Task) CanRun() bool { return t.State == Failed || t.State == Open && !t.Queued }
+
+// CanBeAccepted reports whether the newest attempt has ended well, and nobody has judged it.
+func (t Task) CanBeAccepted() bool { return t.State == AwaitingAcceptance || t.State == InReview }
+
+// CanBeSentBack reports whether the newest attempt has ended, and nobody has judged it.
+func (t Task) CanBeSentBack() bool { return t.CanBeAccepted() || t.State == Failed }
+
 // WaitsFor returns those of every task that must be done before this one, and are not.
 func (t Task) WaitsFor(every []Task) []Task {
 	return slices.DeleteFunc(slices.Clone(every), func(other Task) bool { return other.State == Done || !slices.Contains(t.After, other.ID) })
@@ -139,8 +167,6 @@ func (t Task) Runs() (ids []string) {
 	}
 	return ids
 }
-
-func (t Task) names() (id, title string) { return t.ID, t.Title }
 
 func (t Task) latest() *Attempt { return &t.Attempts[len(t.Attempts)-1] }
 
@@ -159,7 +185,14 @@ func (t Task) mustBe(states ...State) error {
 	if slices.Contains(states, t.State) {
 		return nil
 	}
-	return fmt.Errorf("%w: task %s is %s", ErrState, ShortID(t.ID), t.State.Words())
+	return t.notNow()
+}
+
+func (t Task) notNow() error {
+	if t.State == Failed {
+		return fmt.Errorf("%w: task %s has failed", ErrState, ShortID(t.ID))
+	}
+	return fmt.Errorf("%w: task %s is %s", ErrState, ShortID(t.ID), t.Words())
 }
 
 func (t *Task) begin(a Attempt) {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/playhead/playhead/internal/naming"
 )
 
 // maxUnfinished bounds the tasks that one agent or sender can leave for a person to look at.
@@ -40,7 +42,7 @@ func (b Board) AddTask(d Draft) (Task, error) {
 		if v.by.Kind == Agent {
 			d.Thread = v.seat.Thread
 		}
-		t := Task{ID: newID(), State: Open, Author: v.by, Attempts: []Attempt{}, Created: time.Now()}
+		t := Task{ID: naming.NewID(), State: Open, Author: v.by, Attempts: []Attempt{}, Created: time.Now()}
 		if err := v.hasRoomFor(d); err != nil {
 			return t, err
 		}
@@ -97,8 +99,8 @@ func (b Board) DeleteTask(ref string) (Task, error) {
 		if err != nil {
 			return t, err
 		}
-		if t.State == Working || t.State == InReview {
-			return t, fmt.Errorf("%w; cancel it first", t.mustBe())
+		if t.IsUnderWay() {
+			return t, fmt.Errorf("%w; cancel it first", t.notNow())
 		}
 		every, err := v.tasks()
 		if err != nil {
@@ -144,7 +146,7 @@ func (v *visit) task(ref string) (Task, error) {
 	if err != nil {
 		return Task{}, err
 	}
-	return pick(every, "task", ref)
+	return taskNames.Pick(every, ref)
 }
 
 // saveTask logs the entry too, unless it has no kind.
@@ -174,8 +176,8 @@ func (v *visit) hasRoomFor(d Draft) error {
 }
 
 func (v *visit) fill(t *Task, d Draft) (err error) {
-	if t.Title, err = cleanTitle(d.Title); err != nil {
-		return err
+	if t.Title, err = naming.CleanTitle(d.Title); err != nil {
+		return fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
 	thread, err := v.threadOrNone(d.Thread)
 	if err != nil {
@@ -187,7 +189,7 @@ func (v *visit) fill(t *Task, d Draft) (err error) {
 		return err
 	}
 	for _, ref := range d.After {
-		first, err := pick(every, "task", ref)
+		first, err := taskNames.Pick(every, ref)
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/playhead/playhead/internal/config"
+	"github.com/playhead/playhead/internal/naming"
 	"github.com/playhead/playhead/internal/note"
 	"github.com/playhead/playhead/internal/vault"
 )
@@ -24,8 +25,6 @@ type Thread struct {
 	Created   time.Time `json:"created"`
 }
 
-func (t Thread) names() (id, title string) { return t.ID, t.Title }
-
 // Threads returns those within the caller's reach, the oldest first.
 func (b Board) Threads() ([]Thread, error) { return read(b, (*visit).threads) }
 
@@ -36,7 +35,7 @@ func (b Board) Thread(ref string) (Thread, error) {
 
 // AddThread stores t under a new id.
 func (b Board) AddThread(t Thread) (Thread, error) {
-	t.ID, t.Created = newID(), time.Now()
+	t.ID, t.Created = naming.NewID(), time.Now()
 	return write(b, organising, func(v *visit) (Thread, error) { return v.saveThread(t) })
 }
 
@@ -107,7 +106,7 @@ func (v *visit) thread(ref string) (Thread, error) {
 	if err != nil {
 		return Thread{}, err
 	}
-	return pick(every, "thread", ref)
+	return threadNames.Pick(every, ref)
 }
 
 // threadOrNone is the zero Thread for what belongs to the whole project.
@@ -119,8 +118,8 @@ func (v *visit) threadOrNone(ref string) (Thread, error) {
 }
 
 func (v *visit) saveThread(t Thread) (_ Thread, err error) {
-	if t.Title, err = cleanTitle(t.Title); err != nil {
-		return t, err
+	if t.Title, err = naming.CleanTitle(t.Title); err != nil {
+		return t, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
 	if err := checkText(t.Objective, t.Plan); err != nil {
 		return t, err

@@ -110,7 +110,7 @@ func (v *visit) startable(limit int) (ready []Task, err error) {
 	}
 	busy, total := map[string]int{}, 0
 	for _, t := range every {
-		if t.State == InReview || t.State == Working && !t.Latest().Claimed {
+		if t.IsActive() {
 			busy[t.Thread]++
 			total++
 		}

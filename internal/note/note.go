@@ -14,16 +14,11 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/playhead/playhead/internal/termtext"
+	"github.com/playhead/playhead/internal/naming"
 )
 
 // MaxText is the most bytes that one edit may bring.
 const MaxText = 256 << 10
-
-const (
-	maxTitle    = 200 // characters
-	shortIDSize = 8
-)
 
 var (
 	// ErrNotFound means that no one note answers to a name, or that it has no such version.
@@ -47,10 +42,13 @@ func Agent(name, run string) Author { return Author{Name: name, Agent: true, Run
 
 // String tells an agent from a person of the same name.
 func (a Author) String() string {
-	if a.Agent {
-		return cmp.Or(a.Name, "an agent") + " (agent)"
+	switch {
+	case !a.Agent:
+		return a.Name
+	case a.Name == "":
+		return "an agent"
 	}
-	return a.Name
+	return a.Name + " (agent)"
 }
 
 // A Note is a notebook, at one of its versions. Its JSON is what scripts and agents get.
@@ -62,7 +60,7 @@ type Note struct {
 }
 
 // ShortID is the start of the id, which commands take for it.
-func (n Note) ShortID() string { return n.ID[:min(len(n.ID), shortIDSize)] }
+func (n Note) ShortID() string { return naming.Short(n.ID) }
 
 // A Version is a note as one change left it.
 type Version struct {
@@ -84,19 +82,6 @@ func (v Version) Merged() bool { return v.Written != nil }
 func hasConflict(text string) bool {
 	_, rest, opens := strings.Cut("\n"+text, "\n<<<<<<< ")
 	return opens && strings.Contains(rest, "\n>>>>>>> ")
-}
-
-func cleanTitle(title string) (string, error) {
-	title = strings.Join(strings.Fields(title), " ")
-	switch {
-	case title == "":
-		return "", fmt.Errorf("%w: it needs a title", ErrInvalid)
-	case utf8.RuneCountInString(title) > maxTitle:
-		return "", fmt.Errorf("%w: its title is longer than %d characters", ErrInvalid, maxTitle)
-	case !utf8.ValidString(title) || strings.ContainsFunc(title, termtext.Unsafe):
-		return "", fmt.Errorf("%w: its title is not plain text", ErrInvalid)
-	}
-	return title, nil
 }
 
 // cleanText ends every line with a bare newline, so that edits from a browser,

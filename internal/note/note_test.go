@@ -137,7 +137,11 @@ func TestNotesAreFoundByIDOrTitleWithinTheirThread(t *testing.T) {
 	if must(note.Pick(must(shelf.OfThread("a")), "plan")).ID != first.ID || must(shelf.Find(second.ShortID())).ID != second.ID {
 		t.Error("found the wrong note")
 	}
-	if err := errors.Join(shelf.Delete(first.ID), shelf.Release("b")); err != nil {
+	twin := must(shelf.Create(person, "a", second.ShortID(), ""))
+	if must(shelf.Find(second.ShortID())).ID != second.ID {
+		t.Error("a note took another's place, by having its id for a title")
+	}
+	if err := errors.Join(shelf.Delete(twin.ID), shelf.Delete(first.ID), shelf.Release("b")); err != nil {
 		t.Fatal(err)
 	}
 	if left := must(shelf.OfThread("a")); len(left) != 1 || left[0].ID != second.ID || len(must(shelf.History(first.ID))) != 0 {

@@ -4,10 +4,9 @@ import (
 	"database/sql"
 	"embed"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
+	"github.com/playhead/playhead/internal/naming"
 	"github.com/playhead/playhead/store"
 )
 
@@ -41,21 +40,9 @@ func (s Shelf) Find(ref string) (Note, error) {
 	return Pick(notes, ref)
 }
 
-// Pick returns the note that has ref for its id, else for its title, else at the start of its id.
+// Pick finds a note by its id, its title, or the start of its id.
 func Pick(notes []Note, ref string) (Note, error) {
-	for _, matches := range []func(Note) bool{
-		func(n Note) bool { return n.ID == ref },
-		func(n Note) bool { return strings.EqualFold(n.Title, ref) },
-		func(n Note) bool { return ref != "" && strings.HasPrefix(n.ID, ref) },
-	} {
-		found := slices.DeleteFunc(slices.Clone(notes), func(n Note) bool { return !matches(n) })
-		if len(found) == 1 {
-			return found[0], nil
-		} else if len(found) > 1 {
-			return Note{}, fmt.Errorf("%w: %q could be %d notes; give more of its id", ErrNotFound, ref, len(found))
-		}
-	}
-	return Note{}, fmt.Errorf("%w: %q", ErrNotFound, ref)
+	return naming.Kind[Note]{Noun: "note", Names: func(n Note) (_, _ string) { return n.ID, n.Title }, NotFound: ErrNotFound}.Pick(notes, ref)
 }
 
 // Get returns a note at version n, or at its newest if n is 0.
@@ -80,7 +67,7 @@ func only(notes []Note, id string, n int, err error) (Note, error) {
 	case n == 0:
 		return Note{}, fmt.Errorf("%w: %q", ErrNotFound, id)
 	}
-	return Note{}, fmt.Errorf("%w: %s has no version %d", ErrNotFound, Note{ID: id}.ShortID(), n)
+	return Note{}, fmt.Errorf("%w: %s has no version %d", ErrNotFound, naming.Short(id), n)
 }
 
 func (s Shelf) read(where string, args ...any) (notes []Note, err error) {

@@ -1,23 +1,21 @@
 package note
 
 import (
-	"crypto/rand"
 	"database/sql"
-	"encoding/hex"
+	"fmt"
 	"time"
 
 	"github.com/playhead/playhead/internal/diff"
+	"github.com/playhead/playhead/internal/naming"
 	"github.com/playhead/playhead/internal/termtext"
 )
 
 // Create adds a note to a thread, or with none to the whole project.
 func (s Shelf) Create(by Author, thread, title, text string) (created Note, err error) {
-	var id [16]byte
-	rand.Read(id[:])
 	now := time.Now()
-	created = Note{ID: hex.EncodeToString(id[:]), Thread: thread, Created: now, Version: Version{N: 1, Author: by, Changed: now}}
-	if created.Title, err = cleanTitle(title); err != nil {
-		return Note{}, err
+	created = Note{ID: naming.NewID(), Thread: thread, Created: now, Version: Version{N: 1, Author: by, Changed: now}}
+	if created.Title, err = naming.CleanTitle(title); err != nil {
+		return Note{}, fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
 	if created.Text, err = cleanText(text); err != nil {
 		return Note{}, err
@@ -44,11 +42,13 @@ type Edit struct {
 // overlaps one that came since its base, the text has both, and [Version.Conflict] is set.
 func (s Shelf) Edit(by Author, id string, edit Edit) (Note, error) {
 	text, err := cleanText(edit.Text)
-	if err == nil && edit.Title != "" {
-		edit.Title, err = cleanTitle(edit.Title)
-	}
 	if err != nil {
 		return Note{}, err
+	}
+	if edit.Title != "" {
+		if edit.Title, err = naming.CleanTitle(edit.Title); err != nil {
+			return Note{}, fmt.Errorf("%w: %w", ErrInvalid, err)
+		}
 	}
 	return s.revise(by, id, func(tx *sql.Tx, latest Version, next *Version) error {
 		base, err := get(tx, id, edit.Base)
@@ -68,7 +68,7 @@ func (s Shelf) Edit(by Author, id string, edit Edit) (Note, error) {
 }
 
 func side(by Author, text string) diff.Version {
-	return diff.Version{Label: termtext.Line(by.String(), maxTitle), Text: text}
+	return diff.Version{Label: termtext.Line(by.String(), naming.MaxTitle), Text: text}
 }
 
 // Append adds lines at the end of a note. Any number of callers can at once, with no conflict.

@@ -51,7 +51,7 @@ func (p Project) Attend(ctx context.Context, id string, attempt int, post Post) 
 		if err != nil || ctx.Err() != nil {
 			return t, err
 		}
-		if t.State == state && t.Latest().N == attempt && IsActive(t) {
+		if t.State == state && t.Latest().N == attempt && t.IsActive() {
 			if err := (&attendant{Project: p, Post: post, task: t}).attend(ctx); err != nil {
 				return t, err
 			}

@@ -31,10 +31,10 @@ func (p Project) Await(ctx context.Context, ids []string, seen func(board.Task))
 			if err != nil {
 				return nil, err
 			}
-			if tasks[i] = t; isPending(t) {
+			if tasks[i] = t; t.IsPending() {
 				seen(t)
 			}
-			busy = busy || isPending(t) || filelock.Held(p.lockPath(id, attending))
+			busy = busy || t.IsPending() || filelock.Held(p.lockPath(id, attending))
 		}
 		if !busy {
 			return tasks, nil

@@ -97,7 +97,7 @@ func (p Project) clean(ctx context.Context, id string, how Cleanup, after, befor
 
 func (p Project) idle(id string) (board.Task, error) {
 	t, err := p.board().Task(id)
-	if err == nil && isPending(t) {
+	if err == nil && t.IsPending() {
 		err = fmt.Errorf("%w: task %s is queued or under way; cancel it first", board.ErrState, board.ShortID(t.ID))
 	}
 	return t, err

@@ -75,7 +75,7 @@ func awaitChange(changed <-chan struct{}, byClock bool) bool {
 // look makes one pass, and reports whether any task is queued or under way.
 func (d *dispatcher) look() (pending bool, err error) {
 	tasks, err := d.board().Tasks()
-	tasks = slices.DeleteFunc(tasks, func(t board.Task) bool { return !isPending(t) })
+	tasks = slices.DeleteFunc(tasks, func(t board.Task) bool { return !t.IsPending() })
 	if err != nil || len(tasks) == 0 {
 		return false, err
 	} else if !trust.HasStore(d.Store) {
@@ -116,7 +116,7 @@ func (d *dispatcher) startQueued() error {
 func (d *dispatcher) check(t board.Task) error {
 	attempt, last := t.Latest(), d.launched[t.ID]
 	switch {
-	case !IsActive(t):
+	case !t.IsActive():
 		if slices.Contains(d.Store.LiveIDs(), attempt.Run()) {
 			return nil
 		}

@@ -119,16 +119,6 @@ func treeOf(r *worktree.Repository, c board.Checkout, settings config.Config) wo
 	return r.Tree(worktree.Tree{Dir: c.Worktree, Branch: c.Branch, Base: c.Base, Copied: settings.Tasks().Copy})
 }
 
-// IsActive reports whether playhead is running a task's agent or reviewer, or is about to.
-func IsActive(t board.Task) bool {
-	return t.State == board.InReview || t.State == board.Working && !t.Latest().Claimed
-}
-
-// isPending reports whether a task will move on without a person.
-func isPending(t board.Task) bool {
-	return t.Queued || t.State == board.Working || t.State == board.InReview
-}
-
 // unlessMovedOn drops the error of a change that another caller has forestalled.
 func unlessMovedOn(_ board.Task, err error) error {
 	if errors.Is(err, board.ErrState) || errors.Is(err, board.ErrNotFound) {

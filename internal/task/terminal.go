@@ -38,7 +38,7 @@ func (p Project) Terminal(t board.Task) (id string, found bool) {
 	if err != nil {
 		return "", false
 	}
-	if own := terminalsOf(folder, t); len(own) > 0 && (IsActive(t) || !t.Latest().Claimed) {
+	if own := terminalsOf(folder, t); len(own) > 0 && (t.IsActive() || !t.Latest().Claimed) {
 		return own[len(own)-1].ID, true
 	}
 	id = t.Latest().Terminal

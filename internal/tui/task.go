@@ -21,10 +21,10 @@ func (a *app) showTask(t board.Task) {
 		}
 		return taskDocument(t, work), err
 	})
-	if t.State == board.AwaitingAcceptance || t.State == board.InReview {
+	if t.CanBeAccepted() {
 		page.own = append(page.own, a.offerOnTask("a", "accept", action.AcceptTask, t, action.Fields{Attempt: action.Scalar(strconv.Itoa(attempt.N))}))
 	}
-	if t.State == board.AwaitingAcceptance || t.State == board.InReview || t.State == board.Failed {
+	if t.CanBeSentBack() {
 		page.own = append(page.own, key{"b", "send back", "Send the task back, with what is to change", func() { a.askWhatToChange(t) }})
 	}
 	if run, err := a.store.Find(attempt.Run()); attempt.Run() != "" && err == nil {

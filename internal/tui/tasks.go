@@ -69,11 +69,8 @@ func (l *taskList) draw(width, height int) []line {
 }
 
 func taskState(t board.Task) line {
-	if t.Queued {
-		return faint.of("queued")
-	}
 	tones := map[board.State]style{board.AwaitingAcceptance: warning, board.Failed: bad, board.InReview: accent, board.Working: accent}
-	return tones[t.State].of(t.State.Words())
+	return tones[t.State].of(t.Words())
 }
 
 func (l *taskList) keys() []key {
@@ -83,9 +80,9 @@ func (l *taskList) keys() []key {
 	t := l.tasks[l.cursor.at]
 	keys := []key{{"enter right l", "open", "Read the task, and its work", func() { l.app.showTask(t) }}}
 	switch {
-	case t.Queued, t.State == board.Working, t.State == board.InReview:
+	case t.IsPending():
 		keys = append(keys, l.app.offerOnTask("x", "stop", action.CancelTask, t, action.Fields{}))
-	case t.State == board.Open, t.State == board.Failed:
+	case t.CanRun():
 		keys = append(keys, l.app.offerOnTask("r", "run", action.RunTask, t, action.Fields{}))
 	}
 	return append(keys, l.cursor.keys()...)
