@@ -10,17 +10,10 @@ import (
 
 	"github.com/playhead/playhead/internal/board"
 	"github.com/playhead/playhead/internal/diff"
-	"github.com/playhead/playhead/internal/note"
-	"github.com/playhead/playhead/internal/project"
-	"github.com/playhead/playhead/internal/sealing"
-	"github.com/playhead/playhead/internal/vault"
 	"github.com/playhead/playhead/ui"
 )
 
-const (
-	noticeLife = 24 * time.Hour
-	maxNotices = 8
-)
+const maxNotices = 8
 
 func (s *Server) threadRoutes(r router) {
 	r.page("/board/threads/{thread}", s.boardPage(s.threadPage))
@@ -41,20 +34,9 @@ func (s *Server) threadPage(r *http.Request, side ui.BoardSide) (_ templ.Compone
 	if page.Company, err = s.company(page.ID); err != nil {
 		return nil, err
 	}
-	if page.Notes, err = note.In(s.store).OfThread(page.ID); err != nil {
+	if page.Holdings, err = s.project().Holdings(page.ID, s.terminals.List()); err != nil {
 		return nil, err
 	}
-	page.Secrets, page.VaultProblem = userVault().List()
-	page.Secrets = slices.DeleteFunc(page.Secrets, func(secret vault.Secret) bool {
-		return !slices.ContainsFunc(secret.GrantsIn(project.Root(s.dir)), func(g vault.Grant) bool { return g.Thread == page.ID })
-	})
-	if page.Terminals, err = sealing.Describe(s.board(), s.terminals.List()); err != nil {
-		return nil, err
-	}
-	page.Terminals = slices.DeleteFunc(page.Terminals, func(open sealing.Terminal) bool {
-		hasTask := slices.ContainsFunc(side.Tasks, func(t board.Task) bool { return t.Thread == page.ID && t.Latest().Terminal == open.ID })
-		return open.Thread != page.ID && !hasTask
-	})
 	return ui.ThreadPage(side, page), nil
 }
 
@@ -65,7 +47,7 @@ func (s *Server) company(thread string) (c ui.Company, err error) {
 	}
 	live, elsewhere := s.store.LiveIDs(), func(other string) bool { return thread != "" && other != thread }
 	c.Seats = slices.DeleteFunc(c.Seats, func(seat board.Seat) bool { return elsewhere(seat.Thread) || !slices.Contains(live, seat.Run) })
-	c.Notices, err = s.board().Notices(time.Now().Add(-noticeLife))
+	c.Notices, err = s.board().Notices(time.Now().Add(-board.NoticeLife))
 	c.Notices = slices.DeleteFunc(c.Notices, func(e board.Entry) bool { return elsewhere(e.Thread) })
 	slices.Reverse(c.Notices)
 	c.Notices = c.Notices[:min(len(c.Notices), maxNotices)]

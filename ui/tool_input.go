@@ -18,7 +18,7 @@ type toolInput struct {
 	file, purpose, command string
 	edit                   []diffRow
 	omitted                int // lines of the edit
-	tasks                  []task
+	tasks                  []todo
 	rest                   []argument // all that is not above, so that nothing is hidden
 }
 
@@ -26,7 +26,7 @@ type toolInput struct {
 // so that a script or a file reads as it would on disk.
 type argument struct{ name, value string }
 
-type task struct{ words, status string }
+type todo struct{ words, status string }
 
 // inputFields are the arguments that have no place yet, in the model's order.
 type inputFields []inputField
@@ -156,13 +156,13 @@ func (in *toolInput) readPatch(value gjson.Result) bool {
 }
 
 func (in *toolInput) readTasks(value gjson.Result) bool {
-	var tasks []task
+	var tasks []todo
 	for _, item := range value.Array() {
 		words := cmp.Or(item.Get("content").Str, item.Get("step").Str, item.Get("description").Str)
 		if words == "" {
 			return false
 		}
-		tasks = append(tasks, task{words, item.Get("status").Str})
+		tasks = append(tasks, todo{words, item.Get("status").Str})
 	}
 	in.tasks = tasks
 	return tasks != nil

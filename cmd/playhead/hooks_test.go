@@ -193,6 +193,22 @@ func TestHookShowsAQuestionInTheDashboardAtOnce(t *testing.T) {
 	tab.await(`document.querySelector(".asks").hidden`)
 }
 
+func TestHookShowsAQuestionInTheTUI(t *testing.T) {
+	t.Parallel()
+	p := testkit.NewProject(t)
+	p.WriteFile("hook.sh", installedHook(p))
+	p.WriteFile("event.json", askingEvent)
+	agent := openConsole(t, p, 80, 24, "record", "--", "sh", "-c", "sh hook.sh < event.json; echo asked; read -r _")
+	agent.see("asked")
+	c := openConsole(t, p, 100, 30, "tui")
+	c.see(`An agent has a question \(Q shows it\): Which <b>database</b>\?`)
+	c.press("Q", "SQLite: One file")
+	c.press("q", "playhead runs")
+	agent.press("\r")
+	c.see("finished")
+	c.press("i", "SQLite: One file")
+}
+
 func TestHookMakesANoticeOfAQuestionFromElsewhere(t *testing.T) {
 	t.Parallel()
 	p := testkit.NewProject(t)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"strconv"
 	"time"
@@ -9,7 +10,6 @@ import (
 
 	"github.com/playhead/playhead/internal/note"
 	"github.com/playhead/playhead/internal/schedule"
-	"github.com/playhead/playhead/internal/trust"
 	"github.com/playhead/playhead/store"
 )
 
@@ -41,19 +41,16 @@ const wantsNote = "a note: an id or a title"
 
 // withNotes opens the store for a person. An agent would pass for one, and could read past a seal.
 func withNotes(use func(*store.Store) error) error {
-	if err := trust.RequirePerson(); err != nil {
-		return withHint(err, "an agent reads and writes notes with the tools of `playhead mcp board`")
+	return atDesk(func(d desk) error { return use(d.project.Store) })
+}
+
+// threadID is empty for no thread, which is the whole project.
+func (d desk) threadID(ref string) (string, error) {
+	if ref == "" {
+		return "", nil
 	}
-	dir, err := storeDir()
-	if err != nil {
-		return err
-	}
-	st, err := trust.OpenStore(dir)
-	if err != nil {
-		return err
-	}
-	defer st.Close()
-	return use(st)
+	thread, err := d.Thread(ref)
+	return thread.ID, err
 }
 
 func withNote(ref string, use func(*store.Store, note.Note) error) error {
@@ -72,8 +69,8 @@ func newNoteListCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list", Short: "List the notes, the last changed first", Args: wantArgs(0, 0, "")}
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {
-		return withNotes(func(st *store.Store) error {
-			notes, err := note.In(st).List()
+		return atDesk(func(d desk) error {
+			notes, err := note.In(d.project.Store).List()
 			switch {
 			case err != nil:
 				return err
@@ -83,12 +80,12 @@ func newNoteListCommand() *cobra.Command {
 				say("there are no notes; write one with `playhead note add TITLE`")
 				return nil
 			}
-			rows := [][]string{{"NOTE", "VERSION", "CHANGED", "BY", "TITLE"}}
+			o, rows := d.outlook(), [][]string{{"NOTE", "THREAD", "VERSION", "CHANGED", "BY", "TITLE"}}
 			for _, n := range notes {
 				if n.Conflict {
 					n.Title += " (has a conflict)"
 				}
-				rows = append(rows, []string{n.ShortID(), strconv.Itoa(n.N), n.Changed.Format(time.DateTime), n.Author.String(), n.Title})
+				rows = append(rows, []string{n.ShortID(), cmp.Or(o.threadTitle(n.Thread), "-"), strconv.Itoa(n.N), n.Changed.Format(time.DateTime), n.Author.String(), n.Title})
 			}
 			return printTable(rows)
 		})

@@ -23,11 +23,16 @@ const noteSourceHelp = "The text is --text, else --file, else what is piped in, 
 func newNoteAddCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "add TITLE", Short: "Write a new note", Long: "Write a new note. " + noteSourceHelp, Args: wantArgs(1, 1, "a title")}
 	source := noteSourceFlags(cmd)
+	threadRef := cmd.Flags().String("thread", "", "the `THREAD` whose agents alone are to see it")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		return withNotes(func(st *store.Store) error {
+		return atDesk(func(d desk) error {
+			thread, err := d.threadID(*threadRef)
+			if err != nil {
+				return err
+			}
 			return source.use("", func(text string) error {
-				created, err := note.In(st).Create(note.Person(), "", args[0], text)
+				created, err := note.In(d.project.Store).Create(note.Person(), thread, args[0], text)
 				if err != nil {
 					return err
 				} else if *asJSON {

@@ -42,7 +42,7 @@ TASK is an id, the start of one, or a title. Agents use the board's tools, not t
 	cmd.AddCommand(newTaskAddCommand(), newTaskEditCommand(), newTaskListCommand(), newTaskShowCommand(),
 		newTaskRunCommand(), newTaskQueueCommand(), newTaskWatchCommand(), newTaskCancelCommand(),
 		newTaskDiffCommand(), newTaskCommentCommand(), newTaskAcceptCommand(), newTaskSendBackCommand(),
-		newTaskCleanCommand(), newTaskRmCommand(), newTaskKeepCommand())
+		newTaskCleanCommand(), newTaskRmCommand(), newTaskKeepCommand(), newTaskNoticesCommand(), newTaskReviewerCommand())
 	return cmd
 }
 
@@ -73,7 +73,7 @@ func atDesk(use func(desk) error) error {
 	defer tellIntegrations(st, project.Root(here))
 	err = use(desk{person, task.Project{Store: st, Root: project.Root(here)}})
 	if errors.Is(err, board.ErrNotFound) {
-		return withHint(err, "`playhead task list` and `playhead thread list` show what is")
+		return withHint(err, "`playhead task list` and `playhead thread list` show the board")
 	}
 	return err
 }

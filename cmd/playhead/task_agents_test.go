@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux && full
 
 package main
 
@@ -16,11 +16,7 @@ import (
 )
 
 func TestThreeTasksRunAtOnceWithRealAgents(t *testing.T) {
-	names := []string{"codex"}
-	if testkit.Full() {
-		names = append(names, "claude", "gemini", "opencode")
-	}
-	for _, name := range names {
+	for _, name := range []string{"codex", "claude", "gemini", "opencode"} {
 		t.Run(name, func(t *testing.T) {
 			agent := realAgents()[name]
 			testkit.Need(t, agent.program, "run `make tools`")
@@ -76,10 +72,8 @@ func runThreeTasks(t *testing.T, agent realAgent) {
 	wantParts(t, news, "Go on with the task", "!Write the Ode")
 	wantEqual(t, "the second attempt", p.onBranch(task, "answer.txt"), "rhyme")
 	p.MustRun("task", "accept", "Ode", "--attempt", "2")
-	if testkit.Full() {
-		p.MustRun("replay", "--strict", task.Attempts[0].Run())
-		p.MustRun("fork", second, "--at", strconv.Itoa(job.show(t, second).mainCalls()[1].N))
-		p.MustRun("task", "clean", "Ode", "--keep-branch")
-		p.MustRun("replay", second)
-	}
+	p.MustRun("replay", "--strict", task.Attempts[0].Run())
+	p.MustRun("fork", second, "--at", strconv.Itoa(job.show(t, second).mainCalls()[1].N))
+	p.MustRun("task", "clean", "Ode", "--keep-branch")
+	p.MustRun("replay", second)
 }

@@ -64,6 +64,8 @@ func newTaskAcceptCommand() *cobra.Command {
 	return newTaskChange(cmd, "is done", accept, func(d desk, t board.Task) {
 		if to, ok := announce.At(d.project.Store, d.project.Root).OpenerOf(t); ok {
 			say("its branch is on its way to %s, for a pull request into %s: `playhead task show %s` will have the link", to.Remote, to.Repository, board.ShortID(t.ID))
+		} else if t.Branch != "" && t.Latest().Commit == t.Base {
+			say("its agent changed nothing; `playhead task clean` removes its worktree and branch")
 		} else if t.Branch != "" {
 			say("next: `git merge %s`, and then `playhead task clean`", t.Branch)
 		}

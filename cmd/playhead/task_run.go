@@ -21,14 +21,14 @@ func newTaskRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run TASK... [flags] [-- CMD...]",
 		Short: "Run tasks, and wait until they need you",
-		Long: `Queue tasks, start each when its turn comes, and wait until all await your
-acceptance or have failed. One that is already queued or under way is waited for.
-Ctrl-C ends only the waiting.
+		Long: `Queue tasks, start each when its turn comes, and wait until none can go on without
+you. One that is already queued or under way is waited for. Ctrl-C ends only the waiting.
 
 CMD runs as typed. The word {prompt} in it stands for the task's prompt, which is
 otherwise in $PLAYHEAD_TASK_PROMPT.
 
-It exits 1 if a task has failed or was cancelled.`,
+It exits 1 if a task has failed, was cancelled, or stays queued behind one that
+you have yet to accept.`,
 		Example: `  playhead task run 3f9c 81d2 c07a --agent claude
   playhead task run 3f9c --workflow implement
   playhead task run 3f9c -- aider --yes --message {prompt}`,
@@ -71,9 +71,11 @@ func newTaskQueueCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			o := d.outlook()
 			for _, t := range tasks {
-				say("task %s is %s", board.ShortID(t.ID), d.standing(t))
-				d.sayIfNobodyStarts(t)
+				if say("%s", o.news(t)); len(t.WaitsFor(o.tasks)) == 0 {
+					d.sayIfNobodyStarts(t)
+				}
 			}
 			if *asJSON {
 				return printTasks(tasks)
@@ -96,7 +98,7 @@ func (d desk) readyToQueue(ctx context.Context, refs []string, recipe board.Reci
 			return nil, fmt.Errorf("task %s is done", id)
 		case t.State == board.AwaitingAcceptance:
 			return nil, withHint(fmt.Errorf("task %s awaits your acceptance", id), "`playhead task send-back "+id+" TEXT` asks for another attempt")
-		case (t.State == board.Working || t.State == board.InReview) && !recipe.IsZero() && !recipe.Equal(t.Recipe):
+		case t.IsUnderWay() && !recipe.IsZero() && !recipe.Equal(t.Recipe):
 			return nil, withHint(fmt.Errorf("task %s is under way", id), "cancel it first, to run it another way")
 		}
 	}
@@ -135,16 +137,7 @@ func (d desk) run(ctx context.Context, tasks []board.Task, recipe board.Recipe) 
 		return nil, err
 	}
 	defer worker.Start(worker.Site{Store: d.project.Store, Root: d.project.Root, Warn: warn})()
-	told := map[string]string{}
-	tasks, err := d.project.Await(ctx, ids, func(t board.Task) {
-		if standing := d.standing(t); standing != told[t.ID] {
-			told[t.ID] = standing
-			if t.State == board.Working {
-				standing += "; `playhead task watch " + board.ShortID(t.ID) + "` shows it"
-			}
-			say("task %s is %s", board.ShortID(t.ID), standing)
-		}
-	})
+	tasks, err := d.project.Await(ctx, ids, d.narrator().tell)
 	if interrupt, ok := errors.AsType[*runner.InterruptError](err); ok {
 		return nil, exitError{interrupt.ExitCode(), errors.New("the tasks that have started go on, and the others stay queued: see `playhead task list` and `playhead task cancel`")}
 	}
@@ -152,17 +145,6 @@ func (d desk) run(ctx context.Context, tasks []board.Task, recipe board.Recipe) 
 }
 
 func reportOutcomes(tasks []board.Task, asJSON bool) error {
-	for _, t := range tasks {
-		switch id, attempt := board.ShortID(t.ID), t.Latest(); t.State {
-		case board.Failed:
-			say("task %s has failed: %s", id, attempt.Problem)
-			say("`playhead task run %s` tries again, with the files as they are", id)
-		case board.AwaitingAcceptance:
-			say("task %s is %s. Next: `playhead task diff %[1]s`, then `task accept` or `task send-back`", id, stateOf(t, nil))
-		default:
-			say("task %s is %s", id, stateOf(t, nil))
-		}
-	}
 	if asJSON {
 		if err := printTasks(tasks); err != nil {
 			return err
@@ -196,7 +178,7 @@ func newTaskWatchCommand() *cobra.Command {
 			return withTask(args[0], func(d desk, t board.Task) error {
 				id, found := d.project.Terminal(t)
 				if !found {
-					return withHint(fmt.Errorf("task %s is %s, and has no terminal", board.ShortID(t.ID), d.standing(t)), "`playhead task show "+board.ShortID(t.ID)+"` lists its runs")
+					return withHint(fmt.Errorf("task %s is %s, and has no terminal", board.ShortID(t.ID), d.outlook().state(t)), "`playhead task show "+board.ShortID(t.ID)+"` lists its runs")
 				}
 				return newAttachCommand().RunE(cmd, []string{id})
 			})
@@ -225,6 +207,7 @@ func newAttendCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			say("%s", outlook{}.news(t))
 			return reportOutcomes([]board.Task{t}, false)
 		},
 	}

@@ -19,12 +19,11 @@ func newTaskListCommand() *cobra.Command {
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {
 		return atDesk(func(d desk) error {
-			every, err := d.Tasks()
-			tasks := append([]board.Task{}, every...)
+			tasks, err := d.Tasks()
 			if err == nil && *threadRef != "" {
 				var thread board.Thread
 				thread, err = d.Thread(*threadRef)
-				tasks = tasksOf(thread, every)
+				tasks = tasksOf(thread, tasks)
 			}
 			switch {
 			case err != nil:
@@ -35,61 +34,14 @@ func newTaskListCommand() *cobra.Command {
 				say("there are no tasks; add one with `playhead task add TITLE`")
 				return nil
 			}
-			return d.printTaskTable(tasks, every)
+			return d.printTaskTable(tasks)
 		})
 	}
 	return cmd
 }
 
 func tasksOf(thread board.Thread, every []board.Task) []board.Task {
-	return slices.DeleteFunc(append([]board.Task{}, every...), func(t board.Task) bool { return t.Thread != thread.ID })
-}
-
-func (d desk) printTaskTable(tasks, every []board.Task) error {
-	rows := [][]string{{"TASK", "STATE", "THREAD", "CHANGED", "TITLE"}}
-	for _, t := range tasks {
-		if t.Proposal != nil {
-			t.Title += " (an agent proposes to delete it)"
-		}
-		rows = append(rows, []string{board.ShortID(t.ID), stateOf(t, every), cmp.Or(board.ShortID(t.Thread), "-"), t.Changed.Format(time.DateTime), t.Title})
-	}
-	if i := slices.IndexFunc(tasks, func(t board.Task) bool { return t.Queued && len(t.WaitsFor(every)) == 0 }); i >= 0 {
-		defer d.sayIfNobodyStarts(tasks[i])
-	}
-	return printTable(rows)
-}
-
-// standing is [stateOf] with the board as it is now.
-func (d desk) standing(t board.Task) string {
-	every, _ := d.Tasks() // without them it says less
-	return stateOf(t, every)
-}
-
-// stateOf says how far a task has come, and what it waits for.
-func stateOf(t board.Task, every []board.Task) string {
-	words, attempt := t.State.Words(), t.Latest()
-	if t.Queued {
-		words = "queued"
-	}
-	switch first := t.WaitsFor(every); {
-	case t.State == board.Open && len(first) > 0:
-		return words + ", until " + board.ShortID(first[0].ID) + " is done"
-	case t.State == board.Working && attempt.N > 1:
-		return fmt.Sprintf("%s, attempt %d", words, attempt.N)
-	case t.State == board.AwaitingAcceptance && attempt.Review != nil:
-		return words + ", " + verdictOf(*attempt.Review)
-	}
-	return words
-}
-
-func verdictOf(review board.Review) string {
-	switch {
-	case review.Passed == nil:
-		return "with no verdict"
-	case *review.Passed:
-		return "verified"
-	}
-	return "with faults found"
+	return slices.DeleteFunc(slices.Clone(every), func(t board.Task) bool { return t.Thread != thread.ID })
 }
 
 func newTaskShowCommand() *cobra.Command {
@@ -110,9 +62,10 @@ func newTaskShowCommand() *cobra.Command {
 			for _, id := range t.After {
 				after = append(after, board.ShortID(id))
 			}
+			o := d.outlook()
 			err = printFacts([][]string{
-				{"Task", t.ID}, {"Title", t.Title}, {"State", d.standing(t)}, {"Thread", board.ShortID(t.Thread)}, {"After", strings.Join(after, ", ")},
-				{"Runs", describeRecipe(t.Recipe)}, {"Branch", t.Branch}, {"Worktree", t.Worktree}, {"Source", t.Source}, {"Pull request", t.PullRequest},
+				{"Task", t.ID}, {"Title", t.Title}, {"State", o.state(t)}, {"Thread", o.threadTitle(t.Thread)}, {"After", strings.Join(after, ", ")},
+				{"Run by", describeRecipe(t.Recipe)}, {"Branch", t.Branch}, {"Worktree", t.Worktree}, {"Source", t.Source}, {"Pull request", t.PullRequest},
 			})
 			printPart("Description", t.Description)
 			for _, attempt := range t.Attempts {
@@ -142,7 +95,7 @@ func printAttempt(a board.Attempt, base string) {
 	printText("", strings.Join(facts, ", "))
 	printText("  ", cmp.Or(a.Problem, a.Report))
 	if a.Review != nil {
-		printPart(strings.TrimSuffix(fmt.Sprintf("Review of attempt %d, %s, run %s", a.N, verdictOf(*a.Review), a.Review.Run), ", run "), a.Review.Text)
+		printPart(strings.TrimSuffix(fmt.Sprintf("Review of attempt %d, %s, run %s", a.N, a.Review.Verdict(), a.Review.Run), ", run "), a.Review.Text)
 	}
 }
 

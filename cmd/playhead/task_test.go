@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/playhead/playhead/internal/board"
 	"github.com/playhead/playhead/internal/testkit"
 )
@@ -54,11 +56,11 @@ func TestTasksKeepToTheLimitAndStartFromThoseBeforeThem(t *testing.T) {
 	}
 	wantParts(t, p.MustRun("task", "diff", "left", "--stat").Stdout, "added left")
 	p.release(left)
-	p.awaitState("right", board.AwaitingAcceptance)
+	p.wantExit(all, 1) // since the last cannot start without a person
 	p.MustRun("task", "accept", "left")
 	wantParts(t, p.MustRun("task", "list").Stdout, "queued, until "+board.ShortID(p.task("right").ID)+" is done")
-	p.MustRun("task", "accept", "right")
-	p.wantExit(all, 0)
+	wantParts(t, p.MustRun("task", "accept", "right").Stderr, "waits for `playhead task run "+board.ShortID(p.task("both").ID))
+	p.MustRun("task", "run", "both")
 	wantEqual(t, "the last task's work", p.onBranch(p.task("both"), "both"), "l\nr")
 	wantParts(t, p.MustRun("task", "diff", "both", "--stat").Stdout, "added both", "!left")
 }
@@ -111,6 +113,37 @@ func TestTaskThatIsCancelledOrFailsKeepsItsFiles(t *testing.T) {
 	wantEqual(t, "the branch of failed attempts", p.sh(`git rev-parse "$1"`, task.Branch), task.Base)
 	p.MustRun("task", "run", "slow", "--", "cp", "work", "copy")
 	wantEqual(t, "what the cancelled attempt left", p.onBranch(task, "copy"), "half")
+
+	p.MustRun("task", "send-back", "slow", "Begin again")
+	p.MustRun("task", "cancel", "slow")
+	p.MustRun("task", "clean", "slow", "--force")
+	p.MustRun("task", "run", "slow", "--", "sh", "-c", `echo "$PLAYHEAD_TASK_PROMPT" > prompt`)
+	wantParts(t, p.onBranch(task, "prompt"), "Begin again", "!as the last attempt left them")
+}
+
+func TestTaskRunTellsOfEachEndQuestionAndNoticeAtOnce(t *testing.T) {
+	t.Parallel()
+	p := newTaskRepo(t)
+	p.Setenv("PATH", filepath.Dir(testkit.Binary(t))+":"+os.Getenv("PATH"))
+	p.MustRun("thread", "add", "Release")
+	p.MustRun("note", "add", "Checklist", "--thread", "Release", "--text", "Tag it.")
+	p.sh(`echo a-value-for-this-test | playhead vault set TOKEN --host api.example.test; playhead vault grant TOKEN --thread Release
+		echo another-for-this-test | playhead vault set OTHER --host api.example.test`)
+	p.add("Quick", `echo "${TOKEN:-none}"`)
+	p.add("Asks", callBoard+`tool notify '{"text": "Nearly there"}' >/dev/null; test -n "$TOKEN"; playhead vault ask OTHER >/dev/null`, "--thread", "Release")
+	c := openConsole(t, p.Project, 200, 30, "task", "run", "Quick", "Asks")
+	c.see(`\(Quick\) is awaiting acceptance`, `says: Nearly there`, `waits for .playhead approve \w+.*OTHER`)
+	wantEqual(t, "the secret of another thread", p.task("Quick").Latest().Report, "none")
+	wantParts(t, p.MustRun("task", "list").Stdout, "working, held for your approval", "Release")
+	wantParts(t, p.MustRun("task", "notices").Stdout, "Nearly there")
+	asks := p.task("Asks").Latest()
+	wantParts(t, p.MustRun("thread", "show", "Release").Stdout, "Checklist", "TOKEN", asks.Terminal, "!OTHER", "!Quick")
+	wantParts(t, p.MustRun("task", "reviewer", asks.Run(), "--json").Stdout, `"reviewer": true`)
+	wantParts(t, p.MustRun("task", "reviewer", asks.Run(), "--off").Stderr, "is a contributor")
+
+	p.MustRun("task", "rm", "Quick")
+	p.MustRun("approve", gjson.Get(p.MustRun("approvals", "--json").Stdout, "0.id").Str)
+	c.see(`\(Asks\) is awaiting acceptance`)
 }
 
 func TestTaskIsReviewedInACopy(t *testing.T) {
@@ -119,13 +152,13 @@ func TestTaskIsReviewedInACopy(t *testing.T) {
 	p.MustRun("thread", "add", "Checked", "--", "sh", "-ec", `echo spoilt > a.txt; [ "$(cat work)" = wrong ] || exec echo unsure
 		curl -s "$PLAYHEAD_URL/_playhead/board/verify_task" -d '{"task":"Fix","passed":false,"text":"It says wrong."}'`)
 	task := p.finish("Fix", `case $PLAYHEAD_TASK_PROMPT in *"It says wrong."*) echo right;; *) echo wrong;; esac > work`, "--thread", "Checked")
-	wantParts(t, p.MustRun("task", "show", "Fix").Stdout, "awaiting acceptance, with faults found", "It says wrong.")
+	wantParts(t, p.MustRun("task", "show", "Fix").Stdout, "awaiting acceptance, faults found", "It says wrong.")
 	wantEqual(t, "a file that the reviewer changed", p.ReadFile(task.Worktree+"/a.txt"), "one\n")
 
 	p.MustRun("task", "send-back", "Fix", "See the review")
 	p.MustRun("task", "run", "Fix")
 	wantEqual(t, "the second attempt", p.onBranch(task, "work"), "right")
-	wantParts(t, p.MustRun("task", "show", "Fix").Stdout, "awaiting acceptance, with no verdict", "unsure")
+	wantParts(t, p.MustRun("task", "show", "Fix").Stdout, "awaiting acceptance, no verdict", "unsure")
 	wantParts(t, p.sh("git worktree list"), "!review")
 }
 
@@ -171,7 +204,7 @@ func TestTaskCommandsAreRefusedInsideTheSandbox(t *testing.T) {
 	for _, group := range newRoot().Commands() {
 		for _, command := range group.Commands() {
 			if name := group.Name(); name == "task" || name == "thread" {
-				args := map[string]string{"list": "", "comment": "Own x", "send-back": "Own x", "edit": "Own --title x", "lock": "T ."}
+				args := map[string]string{"list": "", "notices": "", "comment": "Own x", "send-back": "Own x", "edit": "Own --title x", "lock": "T ."}
 				own, special := args[command.Name()]
 				setIf(!special, &own, "Own")
 				commands = append(commands, name+" "+command.Name()+" "+own)

@@ -54,7 +54,9 @@ func newTerminalsCommand() *cobra.Command {
 				sandboxed += ", sealed"
 			}
 			since := view.Duration(time.Since(info.Since).Round(time.Second))
-			rows = append(rows, []string{info.ID, info.Label(), since, recorded + ", " + sandboxed, board.ShortID(info.Thread), info.Run, view.Command(info.Command)})
+			command := view.Command(info.Command)
+			setIf(info.Kind == terminal.Task, &command, "the task "+info.Title)
+			rows = append(rows, []string{info.ID, info.Label(), since, recorded + ", " + sandboxed, board.ShortID(info.Thread), info.Run, command})
 		}
 		return printTable(rows)
 	}

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -81,7 +79,7 @@ func newThreadEditCommand() *cobra.Command {
 	wanted, asJSON, given := threadFlags(cmd), jsonFlag(cmd), cmd.Flags().Changed
 	cmd.Flags().StringVar(&wanted.Title, "title", "", "its new `TITLE`")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		if len(args) == 1 && cmd.Flags().NFlag() == 0 {
+		if len(args) == 1 && !slices.ContainsFunc([]string{"title", "objective", "plan", "agent", "reviewer", "limit"}, given) {
 			return usageError(cmd, errors.New("edit needs something to change, such as --objective or --reviewer"))
 		}
 		return atDesk(func(d desk) error {
@@ -112,72 +110,6 @@ func reportThread(t board.Thread, err error, asJSON bool, said string) error {
 	}
 	say("thread %s %s", board.ShortID(t.ID), said)
 	return nil
-}
-
-func newThreadListCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "list", Short: "List the threads, the oldest first", Args: wantArgs(0, 0, "")}
-	asJSON := jsonFlag(cmd)
-	cmd.RunE = func(*cobra.Command, []string) error {
-		return atDesk(func(d desk) error {
-			threads, err := d.Threads()
-			every, noTasks := d.Tasks()
-			switch err = errors.Join(err, noTasks); {
-			case err != nil:
-				return err
-			case *asJSON:
-				return printJSON(append([]board.Thread{}, threads...))
-			case len(threads) == 0:
-				say("there are no threads; add one with `playhead thread add TITLE`")
-				return nil
-			}
-			rows := [][]string{{"THREAD", "DONE", "FOR YOU", "REVIEWER", "TITLE"}}
-			for _, t := range threads {
-				tasks, count := tasksOf(t, every), map[board.State]int{}
-				for _, one := range tasks {
-					count[one.State]++
-				}
-				rows = append(rows, []string{
-					board.ShortID(t.ID), fmt.Sprintf("%d of %d", count[board.Done], len(tasks)),
-					strconv.Itoa(count[board.AwaitingAcceptance] + count[board.Failed]), cmp.Or(describeRecipe(t.Reviewer), "-"), t.Title,
-				})
-			}
-			return printTable(rows)
-		})
-	}
-	return cmd
-}
-
-func newThreadShowCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "show THREAD", Short: "Show a thread and its tasks", Args: wantArgs(1, 1, wantsThread)}
-	asJSON := jsonFlag(cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		return atDesk(func(d desk) error {
-			t, err := d.Thread(args[0])
-			every, noTasks := d.Tasks()
-			tasks := tasksOf(t, every)
-			if err = errors.Join(err, noTasks); err != nil {
-				return err
-			} else if *asJSON {
-				return printJSON(struct {
-					board.Thread
-					Tasks []board.Task `json:"tasks"`
-				}{t, tasks})
-			}
-			limit := ""
-			setIf(t.Limit > 0, &limit, fmt.Sprint(t.Limit, " at once"))
-			err = printFacts([][]string{
-				{"Thread", t.ID}, {"Title", t.Title}, {"Agent", t.Agent}, {"Reviewer", describeRecipe(t.Reviewer)}, {"Limit", limit}, {"Locked to", strings.Join(t.Folders, ", ")},
-			})
-			printPart("Objective", t.Objective)
-			printPart("Plan", t.Plan)
-			if err != nil || len(tasks) == 0 {
-				return err
-			}
-			fmt.Println()
-			return d.printTaskTable(tasks, every)
-		})
-	}
-	return cmd
 }
 
 func newThreadRmCommand() *cobra.Command {

@@ -7,6 +7,9 @@ import (
 	"time"
 )
 
+// NoticeLife is for how long a notice is shown.
+const NoticeLife = 24 * time.Hour
+
 // maxNotices bounds what one run can send to a person in a minute.
 const maxNotices = 10
 

@@ -41,12 +41,19 @@ func Describe(b board.Board, infos []terminal.Info) ([]Terminal, error) {
 	if err != nil {
 		return nil, err
 	}
+	tasks, err := b.Tasks()
+	if err != nil {
+		return nil, err
+	}
 	threads, err := b.Threads()
 	all := []Terminal{}
 	for _, info := range infos {
 		t := Terminal{Info: info}
 		if i := slices.IndexFunc(known, func(k board.Terminal) bool { return k.ID == info.ID }); i >= 0 {
 			t.Thread, t.Sealed, t.Notes = known[i].Thread, known[i].Sealed, known[i].Notes
+		}
+		if i := slices.IndexFunc(tasks, func(task board.Task) bool { return info.Attends(task.ID) }); i >= 0 {
+			t.Thread = tasks[i].Thread
 		}
 		t.Loose = t.takesALock() && slices.ContainsFunc(threads, func(thread board.Thread) bool {
 			return thread.ID == t.Thread && len(thread.Folders) > 0 && !slices.Equal(thread.Folders, t.Folders)

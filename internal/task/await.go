@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/playhead/playhead/internal/board"
 	"github.com/playhead/playhead/internal/filelock"
@@ -18,25 +19,27 @@ func (p Project) Check(ctx context.Context) error {
 	return repo.Close()
 }
 
-// Await returns some tasks once none is queued or under way, and their processes have
-// let go of them. Until then it calls seen with each that is, whenever the store changes.
-func (p Project) Await(ctx context.Context, ids []string, seen func(board.Task)) ([]board.Task, error) {
+// Await returns some tasks once none can move on without a person, and their processes have let
+// go of them. Until then it calls seen whenever they may have changed. One that is deleted is left out.
+func (p Project) Await(ctx context.Context, ids []string, seen func([]board.Task)) ([]board.Task, error) {
 	watching, cancel := context.WithCancel(ctx)
 	defer cancel()
 	changed := p.Store.Watch(watching)
 	for {
-		tasks, busy := make([]board.Task, len(ids)), false
-		for i, id := range ids {
-			t, err := p.board().Task(id)
-			if err != nil {
-				return nil, err
-			}
-			if tasks[i] = t; t.IsPending() {
-				seen(t)
-			}
-			busy = busy || t.IsPending() || filelock.Held(p.lockPath(id, attending))
+		every, err := p.board().Tasks()
+		if err != nil {
+			return nil, err
 		}
-		if !busy {
+		tasks := []board.Task{}
+		for _, id := range ids {
+			if i := slices.IndexFunc(every, func(t board.Task) bool { return t.ID == id }); i >= 0 {
+				tasks = append(tasks, every[i])
+			}
+		}
+		seen(tasks)
+		if !slices.ContainsFunc(tasks, func(t board.Task) bool {
+			return t.IsUnderWay() || t.Queued && len(t.WaitsFor(every)) == 0 || filelock.Held(p.lockPath(t.ID, attending))
+		}) {
 			return tasks, nil
 		}
 		if !awaitChange(changed, true) {

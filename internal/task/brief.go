@@ -38,7 +38,7 @@ func (a *attendant) workBrief(history []board.Entry) brief {
 	var heard time.Time
 	var ending string
 	for _, earlier := range a.task.Attempts[:len(a.task.Attempts)-1] {
-		if earlier.Claimed || earlier.Run() == "" {
+		if earlier.Claimed || earlier.Run() == "" || a.task.Branch == "" { // without a branch, it has been cleaned up
 			continue
 		}
 		b.after, heard, ending = earlier.Run(), earlier.Started, "The files are as the last attempt left them."

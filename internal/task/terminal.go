@@ -54,7 +54,5 @@ func (p Project) closeTerminals(t board.Task) {
 }
 
 func terminalsOf(folder terminal.Folder, t board.Task) []terminal.Info {
-	return slices.DeleteFunc(folder.List(), func(info terminal.Info) bool {
-		return info.Kind != terminal.Task || !slices.Contains(info.Command, t.ID)
-	})
+	return slices.DeleteFunc(folder.List(), func(info terminal.Info) bool { return !info.Attends(t.ID) })
 }

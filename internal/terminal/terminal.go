@@ -14,6 +14,7 @@ package terminal
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/playhead/playhead/internal/hook"
@@ -101,6 +102,9 @@ func (i Info) Safeguards() (recorded, sandboxed string) {
 	}
 	return recorded, sandboxed
 }
+
+// Attends reports whether an attempt at a task runs in the terminal, or did.
+func (i Info) Attends(task string) bool { return i.Kind == Task && slices.Contains(i.Command, task) }
 
 func (i Info) isConfinedShell() bool { return i.Kind == Shell && len(i.Folders) > 0 }
 

@@ -71,6 +71,7 @@ type app struct {
 	changes  <-chan struct{}
 
 	approvals []approval.Approval // those that wait
+	questions []question          // that agents wait on
 	tasks     []board.Task        // those that are not done
 
 	screens       []screen
@@ -118,6 +119,7 @@ func (a *app) awaitChange() {
 func (a *app) reload() {
 	a.fail(a.openStore())
 	a.loadApprovals()
+	a.loadQuestions()
 	a.loadTasks()
 	if live, ok := a.top().(liveScreen); ok {
 		live.reload()

@@ -42,6 +42,9 @@ func (a *app) commonKeys() []key {
 	if len(a.approvals) > 0 {
 		always = append(always, key{"A", "", "Answer the question that waits", a.showApproval})
 	}
+	if len(a.questions) > 0 {
+		always = append(always, key{"Q", "", "Read what agents ask", a.showQuestions})
+	}
 	if len(a.tasks) > 0 && !a.showsTasks() {
 		always = append(always, key{"T", "", "Show the tasks that are not done", func() { a.push(&taskList{app: a}) }})
 	}
@@ -86,7 +89,7 @@ func (a *app) drawFrame() string {
 	if a.width == 0 || a.height == 0 {
 		return ""
 	}
-	waiting, footer := append(a.approvalRows(), a.taskRows()...), a.footer()
+	waiting, footer := slices.Concat(a.approvalRows(), a.questionRows(), a.taskRows()), a.footer()
 	height := max(a.height-1-len(waiting)-len(footer), 0)
 	body := make([]line, height)
 	copy(body, a.top().draw(a.width, height))

@@ -138,7 +138,11 @@ func runFacts(run trace.Run, events []view.Event) document {
 		facts = append(facts, [2]string{"finding", finding})
 	}
 	for _, event := range events {
-		facts = append(facts, [2]string{string(event.Kind), dotted(event.Name, event.Result())})
+		words := dotted(event.Name, event.Result())
+		if isQuestion(event.Kind) {
+			words = cmp.Or(event.Detail, words)
+		}
+		facts = append(facts, [2]string{string(event.Kind), words})
 	}
 	return func(width int) (rows []line) {
 		for _, fact := range facts {
