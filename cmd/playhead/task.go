@@ -36,6 +36,7 @@ TASK is an id, the start of one, or a title. Agents use the board's tools, not t
   playhead task accept 3f9c
   playhead task clean 3f9c --keep-branch
   playhead task keep 3f9c
+  playhead task reviewer last
   playhead task rm 3f9c`,
 		RunE: needsCommand,
 	}

@@ -196,6 +196,9 @@ func TestAnIDFromAClonedStoreIsNoFlag(t *testing.T) {
 func TestWhateverDestroysOrStartsARecordedCommandAsksFirst(t *testing.T) {
 	b := newBench(t)
 	for name := range recipes() {
+		if isOnTheBoard(name) { // see TestEachActionOnTheBoardAsksFirst
+			continue
+		}
 		question := Question(name, b.run("job"), 0)
 		if harmless := slices.Contains([]string{Compare, Record}, name); harmless != (question == "") {
 			t.Errorf("%s asks %q", name, question)

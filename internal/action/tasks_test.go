@@ -38,3 +38,27 @@ func TestActionsOnTheBoardAreCommandLines(t *testing.T) {
 	b.wantRefusals(board.ErrNotFound, map[string]string{`task-run {"task": "other"}`: "other", `thread-delete {"thread": "other"}`: "other"})
 	b.wantRefusals(ErrUnconfirmed, map[string]string{`task-delete {"task": "--force", "confirm": ""}`: "cannot be undone"})
 }
+
+func isOnTheBoard(name string) bool {
+	return strings.HasPrefix(name, "task-") || strings.HasPrefix(name, "thread-")
+}
+
+func TestEachActionOnTheBoardAsksFirst(t *testing.T) {
+	b := newBench(t)
+	person, err := board.AsPerson(b.Store)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, noTask := person.AddTask(board.Draft{Title: "Mend"})
+	if _, err := person.AddThread(board.Thread{Title: "Mend"}); err != nil || noTask != nil {
+		t.Fatal(err, noTask)
+	}
+	needs := map[string]string{AcceptTask: `"attempt": 1, `, SendBack: `"say": "Again", `}
+	for name := range recipes() {
+		if subject, _, _ := strings.Cut(name, "-"); isOnTheBoard(name) {
+			for _, answer := range []string{"", "no", "YES"} {
+				b.wantRefusals(ErrUnconfirmed, map[string]string{name + ` {"` + subject + `": "Mend", ` + needs[name] + `"confirm": "` + answer + `"}`: "confirm"})
+			}
+		}
+	}
+}
