@@ -189,6 +189,8 @@ func TestIntegrationsKeepMessagesForANewURLAndDropThemWhenRemoved(t *testing.T) 
 	server.answerWith(http.NotFound)
 	p.MustRun("record", "--", "true")
 	awaitIntegration(t, p, "problem", "404")
+	wantNoneOf(t, "the status of telemetry", p.MustRun("telemetry", "status", "--json").Stdout, "discord")
+	wantEqual(t, "the exit code of dropping it as telemetry", p.Run("telemetry", "drop", "integration discord").Code, 2)
 	wantText(t, p.MustRun("integration", "rm", "discord").Stderr, "1 message that waited")
 	wantEqual(t, "the vault", strings.TrimSpace(p.MustRun("vault", "list", "--json").Stdout), "[]")
 }

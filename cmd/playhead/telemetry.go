@@ -81,7 +81,7 @@ func readQueues() ([]outbox.Queue, error) {
 		return nil, err
 	}
 	defer st.Close()
-	return outbox.Queues(st)
+	return telemetry.Queues(st)
 }
 
 func printTelemetryStatus(team *telemetry.Team, queues []outbox.Queue) error {
@@ -144,12 +144,8 @@ func newTelemetryDropCommand() *cobra.Command {
 			return err
 		}
 		defer st.Close()
-		box, err := outbox.Open(st)
-		if err != nil {
-			return err
-		}
 		name := strings.Join(words, " ")
-		dropped, err := box.Drop(name)
+		dropped, err := telemetry.Drop(st, name)
 		switch {
 		case err != nil:
 			return err

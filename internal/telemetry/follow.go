@@ -23,7 +23,7 @@ func At(root string) (*Team, error) {
 // While the settings cannot be read nothing goes, since they hold the rules for masking.
 func Follow(ctx context.Context, st *store.Store, root string, warn func(error)) {
 	outbox.Serve(ctx, st, func() (outbox.Senders, error) {
-		if queues, err := outbox.Queues(st); len(queues) == 0 && !st.HasTables(tablesName) {
+		if queues, err := Queues(st); len(queues) == 0 && !st.HasTables(tablesName) {
 			return nil, err // nothing has ever been set up
 		}
 		team, err := At(root)

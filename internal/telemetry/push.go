@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/playhead/playhead/internal/outbox"
 	"github.com/playhead/playhead/store"
@@ -54,7 +53,7 @@ func Unsent(st *store.Store) (runs []string, err error) {
 	deliveries, err := outbox.Pending(st)
 	for _, d := range deliveries {
 		var p parcel
-		if kind, _, _ := strings.Cut(d.Destination, " "); (kind == otlpName || kind == openSearchName) && json.Unmarshal(d.Body, &p) == nil {
+		if takesRuns(d.Destination) && json.Unmarshal(d.Body, &p) == nil {
 			runs = append(runs, p.Run)
 		}
 	}

@@ -11,6 +11,7 @@ package telemetry
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/environ"
@@ -92,6 +93,31 @@ func (t *Team) Prepare(st *store.Store) (outbox.Senders, error) {
 		senders[to.Name] = func(ctx context.Context, d outbox.Delivery) error { return t.send(ctx, st, to, d) }
 	}
 	return senders, t.catchUp(st)
+}
+
+// Queues returns what waits for any destination of runs or counts, also one that is
+// not set up here. What else is in the outbox is the integrations'.
+func Queues(st *store.Store) ([]outbox.Queue, error) {
+	queues, err := outbox.Queues(st)
+	return slices.DeleteFunc(queues, func(q outbox.Queue) bool { return !takesRuns(q.Destination) && !usage.IsDestination(q.Destination) }), err
+}
+
+func takesRuns(destination string) bool {
+	kind, _, _ := strings.Cut(destination, " ")
+	return kind == otlpName || kind == openSearchName
+}
+
+// Drop gives up on what waits for one of [Queues], and returns how much that was.
+func Drop(st *store.Store, destination string) (int, error) {
+	queues, err := Queues(st)
+	if !slices.ContainsFunc(queues, func(q outbox.Queue) bool { return q.Destination == destination }) {
+		return 0, err
+	}
+	box, err := outbox.Open(st)
+	if err != nil {
+		return 0, err
+	}
+	return box.Drop(destination)
 }
 
 // Waiting returns what has not yet reached the team's destinations.

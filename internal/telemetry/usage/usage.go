@@ -56,8 +56,13 @@ func (r Reporter) Destination() string {
 	if r.collector == nil {
 		return ""
 	}
-	return "usage " + r.collector.Origin()
+	return namePrefix + r.collector.Origin()
 }
+
+const namePrefix = "usage "
+
+// IsDestination reports whether a name in the outbox is some collector's.
+func IsDestination(name string) bool { return strings.HasPrefix(name, namePrefix) }
 
 // Count puts the report of a run that has ended in the outbox, for a week at most.
 func (r Reporter) Count(st *store.Store, runID string) error {
