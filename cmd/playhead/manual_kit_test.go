@@ -62,6 +62,16 @@ func (b fencedBlock) script() string {
 	return script.String()
 }
 
+// script returns that of the page's first block that has some words.
+func (p manualPage) script(t *testing.T, words string) string {
+	t.Helper()
+	at := slices.IndexFunc(p.blocks, func(b fencedBlock) bool { return strings.Contains(b.script(), words) })
+	if at < 0 {
+		t.Fatalf("no block of %s has %q", p.name, words)
+	}
+	return p.blocks[at].script()
+}
+
 // checkScript finds each call of playhead in a script, and has the real command
 // read its flags and count its arguments. It returns how many there were.
 func checkScript(t *testing.T, where, script string) (calls int) {

@@ -2,6 +2,7 @@ package demo_test
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -122,38 +123,6 @@ func TestTheAgentWritesNothingOutsideTheDemo(t *testing.T) {
 	}
 }
 
-// This tests the last commit, not the working tree: a file that git ignores, or
-// that was never added, is what would break it.
-func TestGoInstallFromACloneRunsTheDemo(t *testing.T) {
-	git, root := testkit.Need(t, "git", "see git-scm.com"), testkit.Root(t)
-	if _, err := os.Stat(filepath.Join(root, ".git")); err != nil {
-		testkit.Unavailable(t, "this test needs a git checkout")
-	}
-	clone, bin := t.TempDir(), t.TempDir()
-	install := exec.Command("go", "install", "./cmd/playhead")
-	install.Dir = clone
-	install.Env = append(os.Environ(), "GOBIN="+bin, "CGO_ENABLED=0")
-	for _, cmd := range []*exec.Cmd{exec.Command(git, "clone", "--quiet", root, clone), install} {
-		if out, err := cmd.CombinedOutput(); err != nil {
-			t.Fatalf("%s: %v\n%s", cmd, err, out)
-		}
-	}
-	if err := os.RemoveAll(clone); err != nil {
-		t.Fatal(err)
-	}
-
-	p := testkit.NewProject(t)
-	p.Setenv("PATH", "/usr/bin:/bin")
-	cmd := p.Command("demo", "--no-open")
-	cmd.Path = filepath.Join(bin, "playhead")
-	d := startDemo(t, cmd)
-	d.wantIdenticalReplays(t, 1)
-	if page := d.call(t, http.MethodGet, "/", ""); !strings.Contains(page, "<script") {
-		t.Errorf("the dashboard's page is %q", page)
-	}
-	d.interrupt(t)
-}
-
 // A runningDemo has reached its dashboard.
 type runningDemo struct {
 	cmd           *exec.Cmd
@@ -165,7 +134,8 @@ func startDemo(t *testing.T, cmd *exec.Cmd) runningDemo {
 	t.Helper()
 	d := runningDemo{cmd: cmd, stderr: new(strings.Builder)}
 	cmd.Stderr = d.stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.SysProcAttr = cmp.Or(cmd.SysProcAttr, new(syscall.SysProcAttr))
+	cmd.SysProcAttr.Setpgid = true
 	stdout, err := cmd.StdoutPipe()
 	if err != nil {
 		t.Fatal(err)
