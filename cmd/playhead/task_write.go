@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -130,5 +131,5 @@ func readBoardText(path string) (text string, err error) {
 		defer source.Close()
 	}
 	data, err := io.ReadAll(io.LimitReader(source, 8*board.MaxText)) // too long in any encoding, so what is cut is refused
-	return string(smallfile.AsUTF8(data)), err
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(smallfile.AsUTF8(data))), err
 }
