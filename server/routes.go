@@ -35,5 +35,27 @@ func (s *Server) routes() http.Handler {
 	s.settingsRoutes(r)
 	s.approvalRoutes(r)
 
-	return csp.Protect(guard{address: s.listener.Addr().String(), token: s.token, public: public, api: api})
+	return csp.Protect(guard{address: s.listener.Addr().String(), token: s.token, public: public, api: withJSONErrors(api)})
 }
+
+// withJSONErrors answers a request that has no route as the API answers any other mistake.
+func withJSONErrors(api *http.ServeMux) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, route := api.Handler(r); route == "" {
+			w = noRoute{w, r}
+		}
+		api.ServeHTTP(w, r)
+	})
+}
+
+// noRoute keeps the mux's status and Allow header, and replaces its plain text.
+type noRoute struct {
+	http.ResponseWriter
+	request *http.Request
+}
+
+func (w noRoute) WriteHeader(status int) {
+	writeError(w.ResponseWriter, status, "the API has no "+w.request.Method+" "+w.request.URL.Path)
+}
+
+func (noRoute) Write(text []byte) (int, error) { return len(text), nil }

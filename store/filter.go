@@ -33,12 +33,10 @@ func FilterKinds() []string {
 // a replay's is its verdict, and "failed" is an exit code other than 0.
 func FilterOutcomes() []string {
 	return []string{
-		string(trace.Running), string(trace.Finished), failed, string(trace.Interrupted),
+		string(trace.Running), string(trace.Finished), trace.RunFailed, string(trace.Interrupted),
 		string(trace.Identical), string(trace.Drifted), string(trace.Diverged),
 	}
 }
-
-const failed = "failed"
 
 // Check returns an [ErrBadFilter] that says what is allowed, or nil.
 func (f Filter) Check() error {
@@ -68,22 +66,10 @@ type entry struct {
 
 func newEntry(seq int64, run trace.Run) entry {
 	e := entry{seq: seq, run: &run, started: run.Started.UnixMicro(), cost: run.Totals.KnownCost}
-	e.kind, e.outcome, e.agent = string(run.Kind), outcomeOf(run), run.AgentName()
+	e.kind, e.outcome, e.agent = string(run.Kind), run.Outcome(), run.AgentName()
 	e.text = strings.ToLower(strings.Join(append([]string{run.ID, run.Name, run.Title}, run.Command...), " "))
 	e.letters.add(e.text)
 	return e
-}
-
-func outcomeOf(run trace.Run) string {
-	switch {
-	case run.Status != trace.Finished:
-		return string(run.Status)
-	case run.Verdict != "":
-		return string(run.Verdict)
-	case run.ExitCode != nil && *run.ExitCode != 0:
-		return failed
-	}
-	return string(run.Status)
 }
 
 // letterPairs is a Bloom filter of a text's neighbouring bytes. It rules out

@@ -3,7 +3,6 @@ package ui
 import (
 	"cmp"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/playhead/playhead/internal/termtext"
@@ -39,15 +38,8 @@ func oneLine(text string) string { return termtext.Line(text, maxLabelWidth) }
 
 func lineCount(text string) int { return strings.Count(strings.TrimRight(text, "\n"), "\n") + 1 }
 
-func moment(t time.Time) string {
-	if t = t.Local(); t.Year() != time.Now().Year() {
-		return t.Format("2 Jan 2006")
-	}
-	return t.Format("2 Jan 15:04")
-}
-
 func runTitle(run trace.Run) string {
-	return oneLine(cmp.Or(run.Title, view.Command(run.Command), run.ID))
+	return oneLine(cmp.Or(view.Subject(run), run.ID))
 }
 
 func agentName(run trace.Run) string { return oneLine(run.AgentName()) }

@@ -229,6 +229,7 @@ func TestDashboardRefusesBadRequests(t *testing.T) {
 		{"POST /api/actions/replay", `{"run": "waits", "confirm": "yes", "command": "true"}`, 400},
 		{"POST /api/actions/replay", `run=waits&confirm=yes`, 400},
 		{"GET /api/actions/replay", "", 405},
+		{"GET /api/unknown", "", 404},
 		{"GET /api/runs/unknown", "", 404},
 		{"GET /api/fragments/runs/waits/calls/9/step", "", 404},
 		{"GET /api/terminals/0123abcd", "", 404},
@@ -237,7 +238,7 @@ func TestDashboardRefusesBadRequests(t *testing.T) {
 		{"DELETE /api/terminals/dashboard", "", 404},
 		{"GET /api/fragments/?before=-1", "", 400},
 	} {
-		if status, answer := d.ask(test.request, test.body); status != test.want {
+		if status, answer := d.ask(test.request, test.body); status != test.want || !strings.HasPrefix(answer, `{"error":`) {
 			t.Errorf("%s %s: got %d, want %d: %s", test.request, test.body, status, test.want, answer)
 		}
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -42,7 +41,7 @@ func introduceRun(run trace.Run) string {
 	case run.Parent != "":
 		return text + fmt.Sprintf("  %s %s", view.Descent(run), run.Parent)
 	}
-	return text + "  " + cmp.Or(termtext.Flatten(run.Title, 60), termtext.Flatten(view.Command(run.Command), 60))
+	return text + "  " + termtext.Flatten(view.Subject(run), 60)
 }
 
 func printPairs(p *patchPrinter, c diff.Comparison) {

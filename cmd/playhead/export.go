@@ -12,10 +12,10 @@ import (
 	"github.com/playhead/playhead/internal/build"
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/export"
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/redact"
 	"github.com/playhead/playhead/internal/runpage"
-	"github.com/playhead/playhead/internal/sandbox"
 	"github.com/playhead/playhead/internal/smallfile"
 	"github.com/playhead/playhead/internal/termout"
 )
@@ -81,7 +81,7 @@ func exportRun(ref, file string, format export.Format, lineage bool) (id string,
 	if err != nil {
 		return "", report, err
 	}
-	if path, _ := filepath.Abs(file); sandbox.Within(path, project.StoreDir(root)) {
+	if path, _ := filepath.Abs(file); fspath.Within(path, project.StoreDir(root)) {
 		return "", report, fmt.Errorf("%s is in the store, which an export could damage: give -o another place", file)
 	}
 	settings, err := config.Load(root)

@@ -11,7 +11,7 @@ import (
 // docs/architecture.md draws the same map.
 var layers = []string{
 	"internal/trace",
-	"internal/termtext", "internal/termout", "internal/filelock", "internal/scratch", "internal/environ", "internal/build", "internal/smallfile", "internal/jsonedit", "internal/chunk", "internal/toolcall",
+	"internal/termtext", "internal/termout", "internal/filelock", "internal/scratch", "internal/environ", "internal/build", "internal/smallfile", "internal/fspath", "internal/jsonedit", "internal/chunk", "internal/toolcall",
 	"store", "internal/approval",
 	"internal/secret", "internal/provider", "internal/price", "internal/gitdir", "internal/baregit", "internal/project",
 	"internal/audit", "internal/vault",

@@ -12,6 +12,7 @@ import (
 	"github.com/playhead/playhead/internal/diff"
 	"github.com/playhead/playhead/internal/environ"
 	"github.com/playhead/playhead/internal/restore"
+	"github.com/playhead/playhead/internal/snapshot"
 	"github.com/playhead/playhead/internal/termtext"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/view"
@@ -91,7 +92,7 @@ func readLog(st *store.Store, typed string, query diff.LogQuery) ([]logEntry, er
 			return nil
 		}
 		outside = nil
-		return func(path string) bool { return restore.Holds(folder, path) }
+		return func(path string) bool { return snapshot.Holds(folder, path) }
 	}
 	touches, err := diff.Log(st, query)
 	if err = errors.Join(err, outside); err != nil {

@@ -74,7 +74,7 @@ func packRun(cmd *cobra.Command, ref, output string, options pack.Options, asJSO
 	progress := termout.StartProgress("packing")
 	report, err := pack.Write(cmd.Context(), st, run, output, options)
 	progress.Stop()
-	if _, absent := errors.AsType[*pack.NoCommitError](err); absent && !pack.IsPartial(run) {
+	if _, absent := errors.AsType[*pack.NoCommitError](err); absent && !run.Files.ArePartial() {
 		return withHint(err, "give --files all, which needs no commit")
 	} else if err != nil {
 		return explainNoCommit(err, "leave out --files all")

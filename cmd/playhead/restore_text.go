@@ -37,7 +37,7 @@ func restoredPaths(changes []snapshot.Change) []restoredPath {
 		switch status := diff.StatusOf(c); {
 		case !c.IsFolder():
 			paths = append(paths, restoredPath{c.Path, status})
-		case status == diff.Mode || i+1 == len(changes) || !restore.Holds(c.Path, changes[i+1].Path):
+		case status == diff.Mode || i+1 == len(changes) || !snapshot.Holds(c.Path, changes[i+1].Path):
 			paths = append(paths, restoredPath{c.Path + "/", status})
 		}
 	}

@@ -215,6 +215,7 @@ func TestRewindOfAPackNeedsItsSessionAndConsent(t *testing.T) {
 		result = other.Run("rewind", "--at", "3", "--say", "x", "--yes", "--no-sandbox", "--", filepath.Join(p.Home, "claude"))
 		wantEqual(t, "the lines of the session", strings.Count(result.Stdout, `"uuid"`), 4)
 		wantEqual(t, "notes.txt", other.ReadFile("notes.txt"), "first")
+		wantEqual(t, "the new run is imported too", shownRun(t, other, "last").Imported, true)
 	}
 }
 

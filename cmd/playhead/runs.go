@@ -83,7 +83,7 @@ func printRuns(runs []trace.Run) error {
 	for _, run := range runs {
 		kind := string(run.Kind)
 		if run.Parent != "" {
-			kind = fmt.Sprintf("%s %.6s", view.Descent(run), run.Parent)
+			kind = fmt.Sprintf("%s %.8s", view.Descent(run), run.Parent)
 		}
 		if run.Imported && run.Kind != trace.Import {
 			kind += ", imported"

@@ -39,7 +39,7 @@ func printTurns(turns []rewind.Turn) error {
 	rows := [][]string{{"#", "RUN", "CALL", "TIME", "PROMPT", "CHANGED"}}
 	for i, turn := range turns {
 		rows = append(rows, []string{
-			strconv.Itoa(i + 1), turn.Run, strconv.Itoa(turn.Call), turn.Time.Format(time.Stamp),
+			strconv.Itoa(i + 1), turn.Run, strconv.Itoa(turn.Call), turn.Time.Format(time.DateTime),
 			termtext.Flatten(turn.Prompt, 64), cmp.Or(pathList(turn.Files), "-"),
 		})
 	}

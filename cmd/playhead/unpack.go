@@ -81,7 +81,7 @@ func summarizeUnpacked(run trace.Run) {
 	say("unpacked run %s, with %s. It is imported, so a replay asks before it starts its command:\n%s",
 		run.ID, view.Count(run.Totals.Calls, "call"), whatStarts(run))
 	here, _ := os.Getwd()
-	if repo, _ := gitdir.Find(here); pack.IsPartial(run) && !repo.HasObject(run.StartCommit) {
+	if repo, _ := gitdir.Find(here); run.Files.ArePartial() && !repo.HasObject(run.StartCommit) {
 		say("a replay needs commit %.12s, which this project does not have: %s", run.StartCommit, fetchAdvice(run.StartCommit))
 	}
 	say("Next: `playhead show %s` or `playhead replay %[1]s`", run.ID)

@@ -49,17 +49,11 @@ func update(folder, id string, with ...Run) error {
 
 // replace renames a new file over whatever is at path, so a link is not followed.
 func replace(path string, content list) error {
-	file, err := os.CreateTemp(filepath.Dir(path), FileName+".*")
+	text, err := json.Marshal(content)
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(json.NewEncoder(file).Encode(content), file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name())
-	}
-	return err
+	return smallfile.Put(path, append(text, '\n'))
 }
 
 // read checks the file that it has opened, and not a name that could since lead elsewhere.

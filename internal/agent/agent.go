@@ -133,21 +133,6 @@ func (a Agent) Role(header http.Header, request match.Request) trace.Role {
 	return a.role(header, request)
 }
 
-// IsHousekeeping reports whether a request to a provider's host is the agent's
-// own business, such as telemetry or feature flags. One that is not signed with
-// its User-Agent may be a child program's, which must be recorded.
-func (a Agent) IsHousekeeping(request *sidecar.Request, signed bool) bool {
-	return a.housekeeping != nil && a.housekeeping(request, signed)
-}
-
-// IsAnyonesHousekeeping reports whether a request is housekeeping although neither
-// it nor the command says whose: a script may have started Claude Code.
-func IsAnyonesHousekeeping(request *sidecar.Request) bool {
-	isPrivate := strings.HasPrefix(request.Path, "/api/") || strings.HasPrefix(request.Path, "/mcp-registry/")
-	// A gateway may keep the public API at /api/v1.
-	return request.Path == "/api/hello" || request.Provider == "anthropic" && isPrivate && !strings.Contains(request.Path, "/v1/")
-}
-
 // RefusalStatus returns the status that makes the agent give up at once.
 func (a Agent) RefusalStatus() int {
 	if a.missStatus != 0 {

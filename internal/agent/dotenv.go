@@ -8,8 +8,8 @@ import (
 	"github.com/playhead/playhead/internal/project"
 )
 
-// Dotenv returns what the .env files of the project around dir set.
-func Dotenv(dir string) environ.Env {
+// dotenv returns what the .env files of the project around dir set.
+func dotenv(dir string) environ.Env {
 	env := environ.Env{}
 	for _, dir := range []string{project.Root(dir), dir} {
 		for _, name := range []string{".env", ".env.local", ".gemini/.env"} {

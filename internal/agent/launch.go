@@ -108,7 +108,7 @@ func (a Agent) Wire(l *Launch) error {
 // LangChain read. Setting it would send that gateway's key to the provider.
 func (l *Launch) wouldShadow(base baseURL) bool {
 	older := strings.Replace(base.variable, "_BASE_URL", "_API_BASE", 1)
-	return l.Own[older] != "" || Dotenv(l.Dir).First(base.variable, older) != ""
+	return l.Own[older] != "" || dotenv(l.Dir).First(base.variable, older) != ""
 }
 
 // route adds a base URL that leads to upstream, or else to the provider, and returns it.

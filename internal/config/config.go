@@ -64,7 +64,7 @@ type Host struct {
 
 // Load reads the settings that apply to the project at root.
 func Load(root string) (Config, error) {
-	config := Config{StallTimeout: 30 * time.Minute, ApprovalTimeout: 2 * time.Minute, Listen: DefaultListen}
+	config := Config{StallTimeout: 30 * time.Minute, ApprovalTimeout: 2 * time.Minute, Listen: defaultListen}
 	if path := UserFile(); path != "" {
 		part, err := config.addFile(path, root)
 		if err != nil {

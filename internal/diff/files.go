@@ -72,13 +72,11 @@ func StatusOf(c snapshot.Change) string {
 		return Mode
 	case c.Before.Kind == snapshot.Absent, c.Before.Kind == snapshot.Folder && c.After.Kind != snapshot.Absent:
 		return Added
-	case !hasContent(c.After):
+	case !c.After.HasContent():
 		return Deleted
 	}
 	return Modified
 }
-
-func hasContent(e snapshot.Entry) bool { return e.Kind == snapshot.File || e.Kind == snapshot.Link }
 
 func notesOn(c snapshot.Change) []string {
 	switch before, after := c.Before, c.After; {
@@ -119,7 +117,7 @@ func (d *differ) addHunks(file *File, c snapshot.Change) (string, error) {
 	d.files++
 	var texts [2]string
 	for i, e := range []snapshot.Entry{c.Before, c.After} {
-		if !hasContent(e) {
+		if !e.HasContent() {
 			continue
 		}
 		content, err := d.album.Content(e)

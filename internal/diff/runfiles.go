@@ -144,7 +144,7 @@ func (p *Pair) compareFiles(both [2]history) error {
 
 func describe(c snapshot.Change) string {
 	text := StatusOf(c) + " " + strings.ReplaceAll(c.Path, "\n", `\n`)
-	if !hasContent(c.After) {
+	if !c.After.HasContent() {
 		return text + "\n"
 	}
 	kind := ""

@@ -62,11 +62,11 @@ const (
 // Differ reports whether the runs did anything differently. Tokens, cost and
 // time do not count, nor do files that neither run changed.
 func (c Comparison) Differ() bool {
-	return c.First >= 0 || c.ExitsDiffer() || slices.ContainsFunc(c.Files, func(f File) bool { return !f.Untouched })
+	return c.First >= 0 || c.exitsDiffer() || slices.ContainsFunc(c.Files, func(f File) bool { return !f.Untouched })
 }
 
-// ExitsDiffer reports whether both agents exited, and with different codes.
-func (c Comparison) ExitsDiffer() bool {
+// exitsDiffer reports whether both agents exited, and with different codes.
+func (c Comparison) exitsDiffer() bool {
 	return c.A.ExitCode != nil && c.B.ExitCode != nil && *c.A.ExitCode != *c.B.ExitCode
 }
 

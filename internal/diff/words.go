@@ -15,7 +15,7 @@ func (c Comparison) Summary() string {
 	switch {
 	case c.First >= 0:
 		return "First divergence: " + c.Pairs[c.First].Summary() + "."
-	case c.ExitsDiffer():
+	case c.exitsDiffer():
 		return fmt.Sprintf("The calls are the same, but A exited with %d and B with %d.", *c.A.ExitCode, *c.B.ExitCode)
 	case c.Differ():
 		return "The calls are the same, but the runs left different files."

@@ -11,8 +11,8 @@ import (
 	"github.com/playhead/playhead/internal/provider"
 )
 
-// ErrNoModel means that a request does not say which model it is for.
-var ErrNoModel = errors.New("the request names no model, in its body or its path")
+// errNoModel means that a request does not say which model it is for.
+var errNoModel = errors.New("the request names no model, in its body or its path")
 
 // WithModel returns the request for another model of the same provider.
 func (r Request) WithModel(model string) (Request, error) {
@@ -30,7 +30,7 @@ func (r Request) WithModel(model string) (Request, error) {
 		r.Path, named = withModelInPath(r.Path[:start], model)+r.Path[end:], true
 	}
 	if !named {
-		return r, ErrNoModel
+		return r, errNoModel
 	}
 	if r.dialect() == gemini {
 		r = r.excuseUnsignedCalls()

@@ -10,9 +10,9 @@ import (
 	"github.com/playhead/playhead/internal/trace"
 )
 
-// ErrNoTurn means that a request has no turn of the person's or of a tool's,
+// errNoTurn means that a request has no turn of the person's or of a tool's,
 // after which words could go.
-var ErrNoTurn = errors.New("the request holds no conversation that words could be added to")
+var errNoTurn = errors.New("the request holds no conversation that words could be added to")
 
 // A Place is a point in a conversation. It is known by what was said up to it,
 // since agents insert, merge and drop turns as they go.
@@ -41,7 +41,7 @@ func (r Request) End(rules *match.Rules) (Place, error) {
 		trail = trail[:len(trail)-1]
 	}
 	if len(trail) == 0 || r.dialect() == plainPrompt {
-		return Place{}, ErrNoTurn
+		return Place{}, errNoTurn
 	}
 	return Place{trail, r.previous()}, nil
 }

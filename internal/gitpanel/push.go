@@ -15,8 +15,8 @@ import (
 
 	"github.com/playhead/playhead/internal/baregit"
 	"github.com/playhead/playhead/internal/environ"
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/gitdir"
-	"github.com/playhead/playhead/internal/sandbox"
 	"github.com/playhead/playhead/internal/termtext"
 )
 
@@ -107,7 +107,7 @@ func (p *Panel) destination(address string) (string, error) {
 		return "", fmt.Errorf("%w: the remote cannot be found: %w", ErrRefused, err)
 	}
 	for _, folder := range []string{project, p.repo.Worktree} {
-		if resolved, err := filepath.EvalSymlinks(folder); err != nil || sandbox.Within(path, resolved) {
+		if resolved, err := filepath.EvalSymlinks(folder); err != nil || fspath.Within(path, resolved) {
 			return "", fmt.Errorf("%w: the remote is at %s, where an agent can write its hooks", ErrRefused, path)
 		}
 	}

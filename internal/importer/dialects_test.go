@@ -215,7 +215,7 @@ func TestABodyThatCannotBeReadIsNamed(t *testing.T) {
 		errDamaged:   `"encoding":"base64","text":` + inBase64(zipped[:10]+"\xff\xff\xff\xff"),
 	} {
 		capture, err := Read(strings.NewReader(har("gzip", content, "")), Options{Format: "har"})
-		if !errors.Is(err, ErrNoCalls) || capture.Skipped[0].Reason != "its answer "+want.Error() {
+		if !errors.Is(err, errNoCalls) || capture.Skipped[0].Reason != "its answer "+want.Error() {
 			t.Errorf("got %v and %+v, want %v", err, capture, want)
 		}
 	}

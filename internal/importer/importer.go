@@ -58,8 +58,8 @@ type Note struct {
 	Reason  string `json:"reason"`
 }
 
-// ErrNoCalls comes with a Capture whose Skipped says why.
-var ErrNoCalls = errors.New("it has no call that can be imported")
+// errNoCalls comes with a Capture whose Skipped says why.
+var errNoCalls = errors.New("it has no call that can be imported")
 
 // Read reads a whole capture.
 func Read(from io.Reader, options Options) (*Capture, error) {
@@ -96,7 +96,7 @@ func Read(from io.Reader, options Options) (*Capture, error) {
 	case count == 0:
 		return nil, errors.New("it has no entries: nothing was captured")
 	case len(c.calls) == 0:
-		return c, ErrNoCalls
+		return c, errNoCalls
 	}
 	c.schedule(time.Now())
 	return c, nil

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/playhead/playhead/internal/toolcall"
+	"github.com/playhead/playhead/internal/trace"
 )
 
 // A connection is one client's with one server, over any transport. It is safe for concurrent use.
@@ -49,9 +50,9 @@ type call struct {
 	response []byte // the server's; set before ctx is done
 }
 
-func newConnection(ctx context.Context, server string, tape tape, mode toolcall.Mode) (*connection, error) {
+func newConnection(ctx context.Context, server string, tape tape, mode trace.RunKind) (*connection, error) {
 	c := &connection{
-		server: server, tape: tape, recording: mode == toolcall.Recording, hungUp: make(chan struct{}),
+		server: server, tape: tape, recording: mode == trace.Record, hungUp: make(chan struct{}),
 		readOnly: map[string]bool{}, asked: map[string]chan struct{}{}, place: place{counts: map[string]int{}, since: time.Now()},
 	}
 	if c.recording {

@@ -56,7 +56,7 @@ func (l *layer) lacks(checkout snapshot.Snapshot, name, replaced string) (bool, 
 		}
 	}
 	now, err := l.album.Find(checkout.Files, name)
-	if err != nil || replaced == "" || !hasContent(now) {
+	if err != nil || replaced == "" || !now.HasContent() {
 		return replaced == "" && now.Kind == snapshot.Absent, err
 	}
 	content, err := l.album.Content(now)

@@ -81,8 +81,7 @@ func entryOf(path string, e snapshot.Entry) fileEntry {
 	return f
 }
 
-func hasMode(e snapshot.Entry) bool    { return e.Kind == snapshot.File || e.Kind == snapshot.Folder }
-func hasContent(e snapshot.Entry) bool { return e.Kind == snapshot.File || e.Kind == snapshot.Link }
+func hasMode(e snapshot.Entry) bool { return e.Kind == snapshot.File || e.Kind == snapshot.Folder }
 
 // isBranch takes only the names that are safe as a path below refs/heads.
 func isBranch(name string) bool {

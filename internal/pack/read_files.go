@@ -96,7 +96,7 @@ func (f *fileReader) change(field string, change fileEntry) snapshot.Entry {
 	if _, known := f.kinds[change.Path]; !known {
 		f.widths[path.Dir(change.Path)]++
 	}
-	if f.kinds[change.Path] = e.Kind; !hasContent(e) || f.err != nil {
+	if f.kinds[change.Path] = e.Kind; !e.HasContent() || f.err != nil {
 		return e
 	}
 	content, err := f.load(change.Content)

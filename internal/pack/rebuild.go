@@ -16,9 +16,6 @@ import (
 	"github.com/playhead/playhead/store"
 )
 
-// IsPartial reports whether a run's snapshots hold only what differs from its first commit.
-func IsPartial(run trace.Run) bool { return run.Files.Packed != nil && run.Files.Packed.Partial }
-
 // Rebuild makes the snapshots of an unpacked run those of a whole checkout, for
 // good, from the run's first commit in the repository around dir. It returns any
 // other run as it is. It fails with a [NoCommitError] only for a partial run.
@@ -27,14 +24,14 @@ func Rebuild(ctx context.Context, st *store.Store, run trace.Run, dir string) (t
 		return run, nil
 	}
 	git, err := borrow(ctx, dir, run.StartCommit)
-	if _, absent := errors.AsType[*NoCommitError](err); absent && !IsPartial(run) {
+	if _, absent := errors.AsType[*NoCommitError](err); absent && !run.Files.ArePartial() {
 		return run, nil
 	} else if err != nil {
 		return run, err
 	}
 	defer git.Close()
 	return relay(st, run, func(l *layer) (base snapshot.Snapshot, err error) {
-		if IsPartial(run) {
+		if run.Files.ArePartial() {
 			for path := range run.Files.Packed.Replaced {
 				for _, folder := range parents(path) {
 					l.start[folder] = edit(l.start[folder]) // absent, if it went with its files

@@ -39,7 +39,7 @@ func borrow(ctx context.Context, dir, commit string) (*baregit.Repo, error) {
 // them, and git's ids for those of them that replace a file of the first commit.
 func (w *writer) startingPaths(ctx context.Context, start snapshot.Edits) (paths []string, replaced map[string]string, err error) {
 	switch {
-	case IsPartial(w.run):
+	case w.run.Files.ArePartial():
 		replaced = w.run.Files.Packed.Replaced
 		return slices.AppendSeq(slices.Collect(maps.Keys(start)), maps.Keys(replaced)), replaced, nil
 	case w.Scope == All || w.run.StartCommit == "":
@@ -53,7 +53,7 @@ func (w *writer) startingPaths(ctx context.Context, start snapshot.Edits) (paths
 	paths = slices.DeleteFunc(paths, func(path string) bool { return isOfPack(path, start) })
 	maps.DeleteFunc(replaced, func(path, _ string) bool { return isOfPack(path, start) })
 	if w.Scope == Changed {
-		w.report.Uncommitted = len(slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !hasContent(start[path]) }))
+		w.report.Uncommitted = len(slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !start[path].HasContent() }))
 	}
 	return paths, replaced, nil
 }
@@ -61,7 +61,7 @@ func (w *writer) startingPaths(ctx context.Context, start snapshot.Edits) (paths
 func isOfPack(path string, files snapshot.Edits) bool {
 	return strings.HasPrefix(path, GoldensFolder+"/") && strings.HasSuffix(path, ".zip") ||
 		slices.ContainsFunc(append(parents(path), path), func(folder string) bool {
-			return hasContent(files[folder+"/"+runName]) && hasContent(files[folder+"/"+callsName])
+			return files[folder+"/"+runName].HasContent() && files[folder+"/"+callsName].HasContent()
 		})
 }
 
@@ -100,7 +100,7 @@ func holds(album *snapshot.Album, e snapshot.Entry, leaf baregit.Leaf) (bool, er
 	switch {
 	case leaf.Mode == baregit.Submodule, e.Kind == snapshot.Ignored, e.Kind == snapshot.LeftOut && e.Reason == snapshot.TooLarge:
 		return true, nil
-	case !hasContent(e), (e.Kind == snapshot.Link) != (leaf.Mode == baregit.Link), (e.Mode&0o100 != 0) != (leaf.Mode == baregit.Executable):
+	case !e.HasContent(), (e.Kind == snapshot.Link) != (leaf.Mode == baregit.Link), (e.Mode&0o100 != 0) != (leaf.Mode == baregit.Executable):
 		return false, nil
 	}
 	content, err := album.Content(e)

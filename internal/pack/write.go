@@ -73,7 +73,7 @@ func Write(ctx context.Context, st *store.Store, run trace.Run, path string, opt
 		return report, fmt.Errorf("run %s is still being recorded: pack it once it has ended", run.ID)
 	case run.Kind == trace.Saved:
 		return report, fmt.Errorf("%s is what a restore saved, and no run", run.ID)
-	case options.Scope == All && IsPartial(run):
+	case options.Scope == All && run.Files.ArePartial():
 		if run, err = Rebuild(ctx, st, run, options.Checkout); err != nil {
 			return report, err
 		}

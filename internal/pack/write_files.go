@@ -110,7 +110,7 @@ func (w *writer) fileEntry(path string, e snapshot.Entry, folders map[string]boo
 		return entry, false
 	}
 	entry, folders[path] = entryOf(w.redactor.Path(path), e), e.Kind == snapshot.Folder
-	if hasContent(e) {
+	if e.HasContent() {
 		content, err := w.album.Content(e)
 		if err != nil {
 			w.err = err

@@ -21,10 +21,9 @@ var anthropicMessages = Format{
 		{suffix: ":rawPredict", under: "/publishers/anthropic/"},
 		{suffix: ":streamRawPredict", under: "/publishers/anthropic/", stream: true},
 	},
-	outputTypes: []string{"output_config.format.type", "output_format.type"},
-	readTurn:    anthropicTurn,
-	readWhole:   anthropicWhole,
-	readEvent:   anthropicEvent,
+	readTurn:  anthropicTurn,
+	readWhole: anthropicWhole,
+	readEvent: anthropicEvent,
 }
 
 func anthropicTurn(turn gjson.Result) trace.Turn {

@@ -23,10 +23,9 @@ var openAIChat = Format{
 		{suffix: ":rawPredict", under: "/publishers/mistralai/"},
 		{suffix: ":streamRawPredict", under: "/publishers/mistralai/", stream: true},
 	},
-	outputTypes: []string{"response_format.type"},
-	readTurn:    chatTurn,
-	readWhole:   chatWhole,
-	readEvent:   chatEvent,
+	readTurn:  chatTurn,
+	readWhole: chatWhole,
+	readEvent: chatEvent,
 }
 
 func chatTurn(message gjson.Result) trace.Turn {

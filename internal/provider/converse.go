@@ -21,10 +21,9 @@ var bedrockConverse = Format{
 		{suffix: "/converse-stream", under: "/model/", stream: true},
 		{suffix: "/count-tokens", under: "/model/", auxiliary: true},
 	},
-	outputTypes: []string{"outputConfig.textFormat.type"},
-	readTurn:    converseTurn,
-	readWhole:   converseWhole,
-	readEvent:   converseEvent,
+	readTurn:  converseTurn,
+	readWhole: converseWhole,
+	readEvent: converseEvent,
 }
 
 func converseTurn(turn gjson.Result) trace.Turn {

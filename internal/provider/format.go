@@ -1,7 +1,6 @@
 package provider
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -24,20 +23,16 @@ type Format struct {
 	// # for any index. None leads into a tool's own arguments or result.
 	TurnIDs []string
 
-	routes []route
-	// outputTypes are the request's fields whose value has "json" in it when
-	// the answer is to be JSON.
-	outputTypes []string
-	readTurn    func(turn gjson.Result) trace.Turn
-	readWhole   func(d *draft, answer gjson.Result) // an answer that was not streamed
-	readEvent   func(d *draft, name string, event gjson.Result)
+	routes    []route
+	readTurn  func(turn gjson.Result) trace.Turn
+	readWhole func(d *draft, answer gjson.Result) // an answer that was not streamed
+	readEvent func(d *draft, name string, event gjson.Result)
 }
 
 // Head is what a request says besides its conversation.
 type Head struct {
 	Model            string
 	Stream           bool
-	WantsJSON        bool
 	PreviousResponse string // the id of an answer that stands in for the history
 }
 
@@ -47,10 +42,7 @@ func (f *Format) Head(request []byte) Head {
 	return Head{
 		Model: strings.Clone(strings.TrimPrefix(root.Get("model").Str, "models/")),
 		// A turn on a WebSocket is a stream without saying so.
-		Stream: root.Get("stream").Type == gjson.True || root.Get("type").Str == "response.create",
-		WantsJSON: slices.ContainsFunc(f.outputTypes, func(path string) bool {
-			return strings.Contains(root.Get(path).Str, "json")
-		}),
+		Stream:           root.Get("stream").Type == gjson.True || root.Get("type").Str == "response.create",
 		PreviousResponse: strings.Clone(root.Get("previous_response_id").Str),
 	}
 }

@@ -19,12 +19,8 @@ func TestHead(t *testing.T) {
 		want    Head
 	}{
 		{&anthropicMessages, `{"messages":[],"model":"m","stream":true,"output_config":{"effort":"low"}}`, Head{Model: "m", Stream: true}},
-		{&anthropicMessages, `{"output_config":{"format":{"type":"json_schema"}}}`, Head{WantsJSON: true}},
-		{&openAIChat, `{"response_format":{"type":"json_object"},"stream":false}`, Head{WantsJSON: true}},
-		{&openAIResponses, `{"text":{"format":{"type":"text"}}}`, Head{}},
 		{&openAIResponses, `{"type":"response.create","previous_response_id":"r1"}`, Head{Stream: true, PreviousResponse: "r1"}},
-		{&gemini, `{"model":"models/m","request":{"generationConfig":{"responseMimeType":"application/json"}}}`, Head{Model: "m", WantsJSON: true}},
-		{&bedrockConverse, `{"outputConfig":{"textFormat":{"type":"json_schema"}}}`, Head{WantsJSON: true}},
+		{&gemini, `{"model":"models/m"}`, Head{Model: "m"}},
 		{&bedrockInvoke, `not JSON`, Head{}},
 	} {
 		if got := c.format.Head([]byte(c.request)); got != c.want {

@@ -23,10 +23,6 @@ var gemini = Format{
 		{suffix: ":streamGenerateContent", stream: true},
 		{suffix: ":countTokens", auxiliary: true},
 	},
-	outputTypes: []string{
-		"generationConfig.responseMimeType", "request.generationConfig.responseMimeType",
-		"generationConfig.response_mime_type", "generation_config.response_mime_type",
-	},
 	readTurn:  geminiTurn,
 	readWhole: func(d *draft, answer gjson.Result) { geminiEvent(d, "", answer) },
 	readEvent: geminiEvent,

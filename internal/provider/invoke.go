@@ -23,10 +23,9 @@ var bedrockInvoke = Format{
 		{suffix: "/invoke", under: "/model/", unless: []string{"embed", "rerank", "-image-", "nova-canvas", "stability."}},
 		{suffix: "/invoke-with-response-stream", under: "/model/", stream: true},
 	},
-	outputTypes: []string{"output_config.format.type", "output_format.type", "response_format.type"},
-	readTurn:    invokeTurn,
-	readWhole:   invokeWhole,
-	readEvent:   invokeEvent,
+	readTurn:  invokeTurn,
+	readWhole: invokeWhole,
+	readEvent: invokeEvent,
 }
 
 func invokeTurn(turn gjson.Result) trace.Turn {

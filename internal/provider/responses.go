@@ -22,10 +22,9 @@ var openAIResponses = Format{
 		{suffix: "/responses/compact", auxiliary: true},
 		{suffix: "/responses/input_tokens", auxiliary: true},
 	},
-	outputTypes: []string{"text.format.type"},
-	readTurn:    responsesTurn,
-	readWhole:   responsesWhole,
-	readEvent:   responsesEvent,
+	readTurn:  responsesTurn,
+	readWhole: responsesWhole,
+	readEvent: responsesEvent,
 }
 
 // codexMetadata holds the ids and times that Codex adds to every item.

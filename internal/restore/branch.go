@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/playhead/playhead/internal/baregit"
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/gitdir"
 	"github.com/playhead/playhead/internal/smallfile"
 	"github.com/playhead/playhead/internal/snapshot"
@@ -122,7 +123,7 @@ func (j *Job) Rest(b *Branch) []string {
 	}
 	names, checkout := cover(b.Uncommitted), Checkout(j.request.Run, j.request.Here, j.request.Env)
 	for i, name := range names {
-		names[i], _ = filepath.Rel(resolved(j.request.Here), filepath.Join(checkout, name)) // both are absolute
+		names[i], _ = filepath.Rel(fspath.Resolved(j.request.Here), filepath.Join(checkout, name)) // both are absolute
 	}
 	return append(command, arguments(names)...)
 }
@@ -146,7 +147,7 @@ func (b *Branch) checkFree() error {
 		return nil
 	})
 	for _, ref := range taken {
-		if name, isBranch := strings.CutPrefix(ref, "refs/heads/"); isBranch && (Holds(name, b.Name) || Holds(b.Name, name)) {
+		if name, isBranch := strings.CutPrefix(ref, "refs/heads/"); isBranch && (snapshot.Holds(name, b.Name) || snapshot.Holds(b.Name, name)) {
 			return fmt.Errorf("there is a branch %s already: choose another name", name)
 		}
 	}

@@ -13,7 +13,7 @@ import (
 func (p *planner) otherRepositories() (folders []string, err error) {
 	err = p.album.Walk(p.now, func(name string, e snapshot.Entry) error {
 		folder := path.Dir(name)
-		isNamed := slices.ContainsFunc(p.scope, func(named string) bool { return Holds(folder, named) })
+		isNamed := slices.ContainsFunc(p.scope, func(named string) bool { return snapshot.Holds(folder, named) })
 		if e.Name != ".git" || folder == "." || isNamed || !p.scope.has(folder) {
 			return nil
 		}

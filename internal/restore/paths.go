@@ -5,9 +5,9 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/playhead/playhead/internal/environ"
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/gitdir"
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/snapshot"
@@ -16,10 +16,10 @@ import (
 
 // Checkout returns the folder that stands for a run's top, to a person who is here.
 func Checkout(run trace.Run, here string, env environ.Env) string {
-	here = resolved(here)
+	here = fspath.Resolved(here)
 	checkout := project.Workspace(here, env)
-	if _, below := within(resolved(run.Files.Root), here); below && run.Kind != trace.Saved && !gitdir.At(checkout).Exists() {
-		return resolved(run.Files.Root) // without git, only the run knows where the top is
+	if _, below := fspath.Below(fspath.Resolved(run.Files.Root), here); below && run.Kind != trace.Saved && !gitdir.At(checkout).Exists() {
+		return fspath.Resolved(run.Files.Root) // without git, only the run knows where the top is
 	}
 	return checkout
 }
@@ -28,16 +28,16 @@ func Checkout(run trace.Run, here string, env environ.Env) string {
 // path may lead into any of the folders that stand for that top, and a relative
 // one into the first.
 func TreePath(typed, here string, tops ...string) (string, error) {
-	full := absolute(resolved(here), typed)
+	full := absolute(fspath.Resolved(here), typed)
 	if !filepath.IsAbs(typed) {
 		tops = tops[:1]
 	}
 	// Links may lead to a top, or be one. Below it they are files like any other.
-	spellings := []string{full, filepath.Join(resolved(filepath.Dir(full)), filepath.Base(full)), resolved(full)}
+	spellings := []string{full, filepath.Join(fspath.Resolved(filepath.Dir(full)), filepath.Base(full)), fspath.Resolved(full)}
 	for _, spelling := range spellings {
 		var found []string
 		for _, top := range tops {
-			if rest, inside := within(resolved(top), spelling); inside && typed != "" {
+			if rest, inside := fspath.Below(fspath.Resolved(top), spelling); inside && typed != "" {
 				found = append(found, rest)
 			}
 		}
@@ -67,13 +67,7 @@ func scopeOf(r Request, dir string) (scope, error) {
 }
 
 func (s scope) has(name string) bool {
-	return len(s) == 0 || slices.ContainsFunc(s, func(folder string) bool { return Holds(folder, name) })
-}
-
-// Holds reports whether a tree's path is folder, or lies below it.
-func Holds(folder, name string) bool {
-	rest, found := strings.CutPrefix(name, folder)
-	return found && (folder == "" || rest == "" || rest[0] == '/')
+	return len(s) == 0 || slices.ContainsFunc(s, func(folder string) bool { return snapshot.Holds(folder, name) })
 }
 
 // parents returns the folders above a tree's path, from the top down.
@@ -105,24 +99,5 @@ func absolute(here, name string) string {
 	if filepath.IsAbs(name) {
 		return filepath.Clean(name)
 	}
-	return filepath.Join(resolved(here), name)
-}
-
-// resolved follows the links in as much of a path as exists.
-func resolved(name string) string {
-	if target, err := filepath.EvalSymlinks(name); err == nil && name != "" {
-		return target
-	} else if !filepath.IsAbs(name) || name == "/" {
-		return name
-	}
-	return filepath.Join(resolved(filepath.Dir(name)), filepath.Base(name))
-}
-
-// within returns a path from a folder that holds it.
-func within(folder, name string) (string, bool) {
-	rest, err := filepath.Rel(folder, name)
-	if rest == "." {
-		return "", true
-	}
-	return rest, err == nil && filepath.IsLocal(rest)
+	return filepath.Join(fspath.Resolved(here), name)
 }

@@ -62,7 +62,7 @@ func (p *planner) overwrite() error {
 		return err
 	}
 	for _, c := range changes {
-		if p.scope.has(c.Path) && !slices.ContainsFunc(spared, func(folder string) bool { return Holds(folder, c.Path) }) {
+		if p.scope.has(c.Path) && !slices.ContainsFunc(spared, func(folder string) bool { return snapshot.Holds(folder, c.Path) }) {
 			if err := p.add(c); err != nil {
 				return err
 			}

@@ -62,6 +62,9 @@ func Open(st *store.Store, request Request) (*Job, error) {
 
 func (j *Job) open() (err error) {
 	run, at := j.request.Run, j.request.At
+	if run.Files.ArePartial() && !j.request.Merge { // or all that it lacks would count as deleted
+		return fmt.Errorf("run %s has only the files that it changed, so they can only be merged", run.ID)
+	}
 	if at != snapshot.Start && at != snapshot.End {
 		if _, err := j.store.Call(run.ID, at); errors.Is(err, store.ErrNoCall) {
 			return fmt.Errorf("run %s has no call %d: `playhead show %s` lists its %s", run.ID, at, run.ID, view.Count(run.Totals.Calls, "call"))

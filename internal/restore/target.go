@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/gitdir"
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/secret"
@@ -28,12 +29,12 @@ func findTarget(r Request) (target, error) {
 	checkout := Checkout(r.Run, r.Here, r.Env)
 	dir := checkout
 	if r.To != "" {
-		dir = resolved(absolute(r.Here, r.To))
-	} else if r.Run.Kind == trace.Saved && resolved(r.Run.Files.Root) != checkout {
+		dir = fspath.Resolved(absolute(r.Here, r.To))
+	} else if r.Run.Kind == trace.Saved && fspath.Resolved(r.Run.Files.Root) != checkout {
 		return target{}, fmt.Errorf("%s is what a restore saved of %s: say where it goes, with --to", r.Run.ID, r.Run.Files.Root)
 	}
-	_, holdsCheckout := within(dir, checkout)
-	_, inStore := within(resolved(project.StoreDir(r.Here)), dir)
+	_, holdsCheckout := fspath.Below(dir, checkout)
+	_, inStore := fspath.Below(fspath.Resolved(project.StoreDir(r.Here)), dir)
 	info, err := os.Stat(dir)
 	switch {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
@@ -50,7 +51,7 @@ func findTarget(r Request) (target, error) {
 		return t, err
 	}
 	t.source.Outputs, t.source.HoldsSecret = r.Outputs, secret.NewSet("", r.Env.Pairs()).In
-	t.inside, _ = within(t.source.Dir, dir)
+	t.inside, _ = fspath.Below(t.source.Dir, dir)
 	return t, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/restore"
 	"github.com/playhead/playhead/internal/trace"
 )
@@ -12,7 +13,7 @@ import (
 func (j *Job) planFiles() (err error) {
 	j.checkout = restore.Checkout(j.Run, j.Here, j.Env)
 	j.dir, _ = filepath.EvalSymlinks(j.Here) // if it is gone, see startDir
-	if way, err := filepath.Rel(j.Run.Files.Root, j.Run.Workspace); err == nil && filepath.IsLocal(way) {
+	if way, within := fspath.Below(j.Run.Files.Root, j.Run.Workspace); within {
 		j.dir = filepath.Join(j.checkout, way)
 	}
 	if was, _ := filepath.EvalSymlinks(j.Run.Files.Root); j.Run.Files.Root != "" && was != j.checkout {

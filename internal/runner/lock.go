@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/playhead/playhead/internal/agent"
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/sandbox"
 	"github.com/playhead/playhead/internal/scratch"
 	"github.com/playhead/playhead/internal/supervisor"
@@ -46,7 +47,7 @@ func RunShell(ctx context.Context, spec Spec, path string) (exitCode int, err er
 // lockTo has the run start in the first of its folders, unless it is in one already.
 func (r *run) lockTo(folders []string) {
 	here, _ := filepath.EvalSymlinks(r.Dir)
-	if r.Folders = folders; len(folders) > 0 && !slices.ContainsFunc(folders, func(folder string) bool { return sandbox.Within(here, folder) }) {
+	if r.Folders = folders; len(folders) > 0 && !slices.ContainsFunc(folders, func(folder string) bool { return fspath.Within(here, folder) }) {
 		r.workDir, r.launch.Dir = folders[0], folders[0]
 	}
 	r.launch.Sandboxed = r.Sandbox || len(folders) > 0

@@ -1,11 +1,13 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/playhead/playhead/internal/environ"
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/trace"
 )
@@ -18,6 +20,9 @@ func ForReplay(spec Spec, recording trace.Run, here string) (Spec, error) {
 	}
 	if recording.Imported && spec.NoSandbox {
 		return spec, fmt.Errorf("run %s is imported, so it runs only in the sandbox: leave out --no-sandbox", recording.ID)
+	}
+	if recording.Files.ArePartial() && !spec.CurrentFiles {
+		return spec, fmt.Errorf("run %s has only the files that it changed: give --files current", recording.ID)
 	}
 	spec.Recording, spec.Dir, spec.Sandbox = &recording, here, !spec.NoSandbox
 	if len(spec.Command) > 0 {
@@ -38,7 +43,7 @@ func counterpart(spec Spec, here string) string {
 	if spec.CurrentFiles || spec.InPlace {
 		top = project.Worktree
 	}
-	if was := spec.Recording.Workspace; isFolder(was) && sameFolder(top(was), top(here)) {
+	if was := spec.Recording.Workspace; isFolder(was) && fspath.Same(top(was), top(here)) {
 		return was
 	}
 	checkout := project.Workspace(here, environ.Parse(os.Environ()))
@@ -50,19 +55,11 @@ func counterpart(spec Spec, here string) string {
 
 // below returns the way from top down to dir, or "." if dir is not below it.
 func below(top, dir string) string {
-	if way, err := filepath.Rel(top, dir); err == nil && filepath.IsLocal(way) {
-		return way
-	}
-	return "."
+	way, _ := fspath.Below(top, dir)
+	return cmp.Or(way, ".")
 }
 
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
-}
-
-func sameFolder(a, b string) bool {
-	first, _ := os.Stat(a)
-	second, _ := os.Stat(b)
-	return os.SameFile(first, second)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/playhead/playhead/internal/supervisor"
 	"github.com/playhead/playhead/internal/tape"
 	"github.com/playhead/playhead/internal/trace"
+	"github.com/playhead/playhead/internal/typist"
 	"github.com/playhead/playhead/store"
 )
 
@@ -31,6 +32,7 @@ func (r *run) resume() (err error) {
 		err = r.resumeRecorded()
 	case r.Rewind != nil:
 		r.record.Kind, r.record.Parent, r.record.ForkedAt = trace.Rewind, r.Rewind.Run, r.Rewind.At
+		r.record.External = r.Rewind.External
 		if len(r.Rewind.Session) > 0 {
 			err = r.agent.Resume(&r.launch, r.Rewind.Session)
 			r.Command = r.launch.Args
@@ -111,7 +113,7 @@ func (r *run) runInSession(spec supervisor.Spec) (int, error) {
 	if r.Rewind == nil || r.Rewind.Typed.Text == "" {
 		return r.control.run(spec)
 	}
-	paster, tap := session.NewPaster(r.agent, r.Rewind.Typed, len(r.Rewind.Session) > 0, r.control.typeKeys), spec.Tap
+	paster, tap := typist.NewPaster(r.agent, r.Rewind.Typed, len(r.Rewind.Session) > 0, r.control.typeKeys), spec.Tap
 	spec.Tap = func(stream trace.Stream, data []byte) {
 		if tap(stream, data); stream == trace.Terminal {
 			paster.Output(data)

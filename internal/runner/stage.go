@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/sandbox"
 	"github.com/playhead/playhead/internal/stage"
@@ -64,7 +65,7 @@ func (r *run) chooseStage() (func(*stage.Stage) error, error) {
 		return (*stage.Stage).CopyWorkspace, nil
 	}
 	root, naming := r.Recording.Files.Root, 0
-	atHome := sameFolder(root, project.Workspace(r.Dir, r.launch.Own))
+	atHome := fspath.Same(root, project.Workspace(r.Dir, r.launch.Own))
 	if root != "" && (!r.InPlace || !atHome) {
 		var err error
 		if naming, err = tape.FirstAnswerWith(r.Store, *r.Recording, root); err != nil {

@@ -40,7 +40,7 @@ type Command struct {
 
 // ByName returns one of this platform's back ends.
 func ByName(name string) (Backend, bool) {
-	all := Backends()
+	all := backends()
 	if i := slices.IndexFunc(all, func(b Backend) bool { return b.Name == name }); i >= 0 {
 		return all[i], true
 	}

@@ -1,4 +1,4 @@
 package sandbox
 
-// Backends lists this platform's back ends, the best first.
-func Backends() []Backend { return []Backend{namespaces(), bubblewrap(), landlockAlone()} }
+// backends lists this platform's back ends, the best first.
+func backends() []Backend { return []Backend{namespaces(), bubblewrap(), landlockAlone()} }

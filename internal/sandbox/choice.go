@@ -18,13 +18,13 @@ const (
 // else all that need no request.
 func Candidates(chosen string) ([]Backend, error) {
 	if chosen == "" {
-		return slices.DeleteFunc(Backends(), func(b Backend) bool { return b.OnRequest }), nil
+		return slices.DeleteFunc(backends(), func(b Backend) bool { return b.OnRequest }), nil
 	}
 	if backend, known := ByName(chosen); known {
 		return []Backend{backend}, nil
 	}
 	var names []string
-	for _, backend := range Backends() {
+	for _, backend := range backends() {
 		names = append(names, backend.Name)
 	}
 	return nil, &RefusalError{fmt.Sprintf("%s is %q", ChoiceVariable, chosen), "unset it, or choose among " + strings.Join(names, ", ")}

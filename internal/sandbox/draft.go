@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/smallfile"
 )
 
@@ -86,7 +87,7 @@ func (d *draft) follow(path string) route {
 }
 
 func (d *draft) isShared(path string) bool {
-	return slices.ContainsFunc(d.shared, func(folder string) bool { return Within(path, folder) })
+	return slices.ContainsFunc(d.shared, func(folder string) bool { return fspath.Within(path, folder) })
 }
 
 // mayBePlanted reports whether an agent could have chosen where a route leads.
@@ -183,7 +184,7 @@ func (d *draft) pinParents(path string) {
 // hide makes a path unreachable, whatever has been allowed above or below it.
 func (d *draft) hide(path string) {
 	r := d.follow(path)
-	maps.DeleteFunc(d.rules, func(other string, _ Rule) bool { return Within(other, r.path) })
+	maps.DeleteFunc(d.rules, func(other string, _ Rule) bool { return fspath.Within(other, r.path) })
 	if r.info != nil && d.visible(r.path) {
 		d.add(Rule{Path: r.path, Access: Hide, Folder: r.info.IsDir()})
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/playhead/playhead/internal/environ"
+	"github.com/playhead/playhead/internal/fspath"
 )
 
 const relockCure = "lock the thread to other folders, or unlock it"
@@ -20,8 +21,8 @@ func ResolveFolders(folders []string, env environ.Env, secret []string) (resolve
 		if fault := d.faultOfFolder(path); fault != "" {
 			return nil, fmt.Errorf("%s %s", folder, fault)
 		}
-		if !slices.ContainsFunc(resolved, func(other string) bool { return Within(path, other) }) {
-			resolved = append(slices.DeleteFunc(resolved, func(other string) bool { return Within(other, path) }), path)
+		if !slices.ContainsFunc(resolved, func(other string) bool { return fspath.Within(path, other) }) {
+			resolved = append(slices.DeleteFunc(resolved, func(other string) bool { return fspath.Within(other, path) }), path)
 		}
 	}
 	return resolved, nil
@@ -50,7 +51,7 @@ func (d *draft) chooseAmongFolders() error {
 	for _, folder := range d.Folders {
 		if fault := d.faultOfFolder(folder); fault != "" {
 			return &RefusalError{folder + " " + fault, relockCure}
-		} else if Within(d.plan.Dir, folder) {
+		} else if fspath.Within(d.plan.Dir, folder) {
 			d.workspace = folder
 		} else {
 			d.Write = append(d.Write, folder)

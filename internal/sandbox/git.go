@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/gitdir"
 	"github.com/playhead/playhead/internal/smallfile"
 )
@@ -16,7 +17,7 @@ func (d *draft) allowRepository() {
 	workspace := d.workspace
 	named := gitdir.At(workspace).Own
 	r := d.follow(named)
-	if r.info == nil || Within(r.path, workspace) {
+	if r.info == nil || fspath.Within(r.path, workspace) {
 		return
 	}
 	namesBack := func(path, want string) bool { return path != "" && d.follow(from(r.path, path)).path == want }
@@ -115,7 +116,7 @@ func (d *draft) coverNamed(config gitdir.Config, dir, checkout string, depth int
 				d.coverNamed(gitdir.ReadConfig(path), filepath.Dir(path), checkout, depth+1)
 			}
 		case setting.Key == "core.hookspath", setting.Key == "core.fsmonitor" && strings.Contains(setting.Value, "/"):
-			if path := gitdir.Path(checkout, setting.Value, d.Env); !Within(d.plan.Dir, path) {
+			if path := gitdir.Path(checkout, setting.Value, d.Env); !fspath.Within(d.plan.Dir, path) {
 				d.cover(path)
 			}
 		}

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/playhead/playhead/internal/fspath"
 )
 
 // projectHooks holds the relative hooks by their first name, such as ".claude".
@@ -42,7 +44,7 @@ func (d *draft) coverHooks(found []string) {
 			continue
 		}
 		// Even absent ones, which Seatbelt can deny.
-		for dir := d.plan.Dir; Within(dir, d.workspace); dir = filepath.Dir(dir) {
+		for dir := d.plan.Dir; fspath.Within(dir, d.workspace); dir = filepath.Dir(dir) {
 			patterns = append(patterns, filepath.Join(dir, hook))
 		}
 	}

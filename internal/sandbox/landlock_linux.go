@@ -11,6 +11,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/playhead/playhead/internal/fspath"
 )
 
 // Versions of Landlock, by what they brought.
@@ -78,8 +80,8 @@ func landlockLacks(plan *Plan) []string {
 }
 
 func isInWritable(plan *Plan, path string) bool {
-	return slices.ContainsFunc(plan.Rules, func(rule Rule) bool { return rule.Access == Write && Within(path, rule.Path) }) ||
-		slices.ContainsFunc(plan.shared, func(folder string) bool { return Within(path, folder) })
+	return slices.ContainsFunc(plan.Rules, func(rule Rule) bool { return rule.Access == Write && fspath.Within(path, rule.Path) }) ||
+		slices.ContainsFunc(plan.shared, func(folder string) bool { return fspath.Within(path, folder) })
 }
 
 func restrictWithLandlock(plan *Plan) error {
@@ -146,7 +148,7 @@ func ownTerminal() string {
 // the whole would take in something hidden.
 func (r ruleset) grantAroundHidden(path string) error {
 	hidden := slices.IndexFunc(r.plan.Rules, func(rule Rule) bool {
-		return (rule.Access == Hide || rule.Access == Private) && Within(rule.Path, path)
+		return (rule.Access == Hide || rule.Access == Private) && fspath.Within(rule.Path, path)
 	})
 	switch {
 	case hidden < 0:

@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+
+	"github.com/playhead/playhead/internal/fspath"
 )
 
 // allowListed adds what the settings ask for, and returns where that is.
@@ -68,5 +70,5 @@ func (d *draft) allowList(key string, listed []string, access Access) (paths []s
 }
 
 func (d *draft) isListed(path string) bool {
-	return slices.ContainsFunc(d.Write, func(folder string) bool { return Within(path, d.follow(folder).path) })
+	return slices.ContainsFunc(d.Write, func(folder string) bool { return fspath.Within(path, d.follow(folder).path) })
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/gitdir"
 	"github.com/playhead/playhead/internal/smallfile"
 )
@@ -65,7 +66,7 @@ func (d *draft) unmaskName(path string) string { return strings.TrimPrefix(path,
 // checkoutOf returns the innermost checkout around a path, or "".
 func checkoutOf(path string, checkouts []string) (innermost string) {
 	for _, checkout := range checkouts {
-		if Within(path, checkout) && len(checkout) > len(innermost) {
+		if fspath.Within(path, checkout) && len(checkout) > len(innermost) {
 			innermost = checkout
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/gitdir"
 )
 
@@ -14,7 +15,7 @@ import (
 func (d *draft) allowNamed() (folders []string) {
 	for _, path := range d.Named {
 		r := d.follow(path)
-		if r.info == nil || !r.info.IsDir() && !r.info.Mode().IsRegular() || Within(r.path, d.workspace) {
+		if r.info == nil || !r.info.IsDir() && !r.info.Mode().IsRegular() || fspath.Within(r.path, d.workspace) {
 			continue
 		}
 		if !d.showNamed(path, &folders) || r.info.IsDir() || !isScript(r.path) {
@@ -37,13 +38,13 @@ func (d *draft) allowNamed() (folders []string) {
 // showNamed refuses a secret, and a folder that holds much else, such as home.
 func (d *draft) showNamed(path string, folders *[]string) (shown bool) {
 	r := d.follow(path)
-	holds := func(other string) bool { return Within(other, r.path) }
+	holds := func(other string) bool { return fspath.Within(other, r.path) }
 	switch {
 	case r.info == nil, d.isSecret(r.path), gitdir.IsEnvFile(filepath.Base(r.path)) && !d.isUnmasked(r.path):
 		return false
 	case d.visible(r.path):
 		return true
-	case Within(r.path, "/proc"), Within(r.path, "/dev"), Within(r.path, "/run"):
+	case fspath.Within(r.path, "/proc"), fspath.Within(r.path, "/dev"), fspath.Within(r.path, "/run"):
 		return false
 	case d.isTooWide(r.path), holds(d.plan.Home), holds(d.workspace), holds(d.Scratch), slices.ContainsFunc(d.secrets(), holds):
 		return false

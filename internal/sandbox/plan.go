@@ -14,7 +14,6 @@ package sandbox
 import (
 	"cmp"
 	"path/filepath"
-	"strings"
 )
 
 // A Plan is all that a back end needs. Its paths are absolute and clean, and
@@ -99,9 +98,3 @@ const (
 func (a Access) showsHost() bool { return a == Read || a == Cover || a == Overlay || a.writesHost() }
 
 func (a Access) writesHost() bool { return a == Write || a == Pin }
-
-// Within reports whether path is folder, or lies below it. Both must be clean.
-func Within(path, folder string) bool {
-	rest, found := strings.CutPrefix(path, folder)
-	return found && folder != "" && (rest == "" || rest[0] == filepath.Separator || folder == "/")
-}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/smallfile"
 )
 
@@ -29,7 +30,7 @@ func (d *draft) secrets() []string {
 }
 
 func (d *draft) isSecret(path string) bool {
-	return slices.ContainsFunc(d.secrets(), func(secret string) bool { return Within(path, d.follow(secret).path) })
+	return slices.ContainsFunc(d.secrets(), func(secret string) bool { return fspath.Within(path, d.follow(secret).path) })
 }
 
 // hideSecrets hides credentials, whatever else is allowed. One that is first

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/project"
 )
 
@@ -29,7 +30,7 @@ func CheckMountPoint(path string) error {
 	isSystem := slices.ContainsFunc([]string{
 		"/proc", "/sys", "/dev", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/.sandbox",
 		"/usr/bin", "/usr/sbin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/local/bin", "/usr/local/lib", "/etc/ssl", "/nix", "/gnu",
-	}, func(folder string) bool { return Within(path, folder) })
+	}, func(folder string) bool { return fspath.Within(path, folder) })
 	if !filepath.IsAbs(path) || filepath.Clean(path) != path || isSystem || project.IsTooWide(path, nil) ||
 		slices.Contains([]string{"/usr/local", "/usr/share", "/opt"}, path) {
 		return unsafeMountPoint(path)
@@ -69,7 +70,7 @@ func (d *draft) mountStage() error {
 // source returns the host's path for what the agent finds at path.
 func (d *draft) source(path string) string {
 	for _, mount := range slices.Backward(d.mounts) {
-		if Within(path, mount.Path) {
+		if fspath.Within(path, mount.Path) {
 			return mount.source() + strings.TrimPrefix(path, mount.Path)
 		}
 	}
@@ -85,7 +86,7 @@ func (d *draft) aliases(path string) (paths []string) {
 		path = target
 	}
 	for _, mount := range d.mounts {
-		if Within(path, mount.Source) {
+		if fspath.Within(path, mount.Source) {
 			paths = append(paths, mount.Path+strings.TrimPrefix(path, mount.Source))
 		}
 	}
@@ -93,7 +94,7 @@ func (d *draft) aliases(path string) (paths []string) {
 }
 
 func (d *draft) leadsToMount(path string) bool {
-	return slices.ContainsFunc(d.mounts, func(mount Rule) bool { return Within(mount.Path, path) })
+	return slices.ContainsFunc(d.mounts, func(mount Rule) bool { return fspath.Within(mount.Path, path) })
 }
 
 // unkept is the rule for what the agent may write, although the host must not change.
@@ -134,7 +135,7 @@ func (d *draft) copyToLayers(r route) (string, error) {
 // nothing that needs a rule.
 func (d *draft) surveyStage() (found findings) {
 	for _, mount := range d.mounts {
-		inProject := Within(mount.Path, d.workspace) || Within(mount.Path, d.follow(d.Stage.Checkout).path) && d.Stage.Checkout != ""
+		inProject := fspath.Within(mount.Path, d.workspace) || fspath.Within(mount.Path, d.follow(d.Stage.Checkout).path) && d.Stage.Checkout != ""
 		if mount.Access != Overlay || !inProject || filepath.Base(mount.Path) == "node_modules" ||
 			strings.Contains(mount.Path+"/", "/.git/") {
 			continue

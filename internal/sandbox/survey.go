@@ -11,6 +11,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/gitdir"
 )
 
@@ -48,7 +49,7 @@ func (d *draft) survey(listed, bins []string) findings {
 	}
 	var others []area
 	for _, path := range listed {
-		if d.follow(path).info.IsDir() && !Within(path, d.workspace) {
+		if d.follow(path).info.IsDir() && !fspath.Within(path, d.workspace) {
 			others = append(others, area{path, listedDepth})
 			if d.writable(path) && d.Stage == nil {
 				w.areas = append(w.areas, area{path, listedDepth})

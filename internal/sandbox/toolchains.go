@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/playhead/playhead/internal/fspath"
 )
 
 // toolchains finds what the programs on PATH need in order to run. It goes by
@@ -52,7 +54,7 @@ func (d *draft) interpreterStores() []string {
 func (t *toolchains) show(path string) (shown bool) {
 	r := t.follow(path)
 	switch {
-	case !filepath.IsAbs(path), Within(r.path, t.workspace), t.isTooWide(r.path), Within(t.plan.Home, r.path):
+	case !filepath.IsAbs(path), fspath.Within(r.path, t.workspace), t.isTooWide(r.path), fspath.Within(t.plan.Home, r.path):
 		return false
 	case t.rules[r.path].Access == Write: // listed by name
 	case t.writable(r.path):
@@ -73,10 +75,10 @@ func (t *toolchains) addBin(dir string) {
 		return
 	}
 	dir = t.follow(dir).path
-	if dir == "/usr/bin" || dir == "/usr/sbin" || Within(dir, "/nix/store") {
+	if dir == "/usr/bin" || dir == "/usr/sbin" || fspath.Within(dir, "/nix/store") {
 		return // thousands of links, and all within the system
 	}
-	if Within(dir, t.plan.Home) {
+	if fspath.Within(dir, t.plan.Home) {
 		t.bins = append(t.bins, dir)
 	}
 	t.addInstallation(dir)
@@ -108,7 +110,7 @@ func (t *toolchains) addProgram(path string) {
 
 func (t *toolchains) addInstallation(dir string) {
 	for _, manager := range versionManagers() {
-		if Within(dir, t.inHome(manager[0])) {
+		if fspath.Within(dir, t.inHome(manager[0])) {
 			for _, name := range manager {
 				t.show(t.inHome(name))
 			}

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/gitdir"
 	"github.com/playhead/playhead/internal/smallfile"
 )
@@ -24,7 +25,7 @@ func (d *draft) coverWorktrees(dir string) {
 		path := filepath.Join(dir, entry.Name())
 		d.plan.watch.known[path] = true
 		checkout := d.follow(filepath.Dir(from(path, smallfile.FirstLine(path+"/gitdir")))).path
-		if entry.IsDir() && Within(checkout, d.workspace) {
+		if entry.IsDir() && fspath.Within(checkout, d.workspace) {
 			d.coverGitFolder(path, checkout)
 		} else {
 			d.cover(path) // it is out of sight, so `git worktree prune` would remove it

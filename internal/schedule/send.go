@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/playhead/playhead/internal/session"
+	"github.com/playhead/playhead/internal/typist"
 	"github.com/playhead/playhead/pty"
 )
 
@@ -30,7 +30,7 @@ func (c *courier) send(ctx context.Context, s Schedule, text string) error {
 	defer viewer.Close()
 
 	outcome := make(chan error, 3) // the paste, the Enter and the screen each report at most once
-	sender := session.NewSender(strings.TrimSpace(text), func(keys []byte) {
+	sender := typist.NewSender(strings.TrimSpace(text), func(keys []byte) {
 		err := errGone // and a shell may have the terminal again
 		if c.isThere(s) {
 			err = viewer.Type(keys)

@@ -78,16 +78,16 @@ func (s *Set) learnAuthorization(text string) {
 	scheme, credential, hasScheme := strings.Cut(text, " ")
 	switch {
 	case !hasScheme:
-		s.Learn(text)
+		s.learn(text)
 	case strings.HasPrefix(scheme, "AWS4-"):
 		// A signature is good for one request, and holds no key.
 	case strings.EqualFold(scheme, "Basic"):
-		s.Learn(credential)
+		s.learn(credential)
 		if pair, err := base64.StdEncoding.DecodeString(credential); err == nil {
 			s.learnLogin(strings.Cut(string(pair), ":"))
 		}
 	default:
-		s.Learn(credential)
+		s.learn(credential)
 	}
 }
 
@@ -102,9 +102,9 @@ func (s *Set) LearnURL(address *url.URL) {
 // learnLogin takes the user name for the key when there is no password.
 func (s *Set) learnLogin(user, password string, hasPassword bool) {
 	if hasPassword && password != "" {
-		s.Learn(password)
+		s.learn(password)
 	} else {
-		s.Learn(user)
+		s.learn(user)
 	}
 }
 
@@ -135,10 +135,10 @@ func (s *Set) query(raw string, foreign bool) string {
 			if foreign {
 				kept = append(kept, name+"="+s.digest(text))
 			} else {
-				s.Learn(text)
+				s.learn(text)
 			}
 		case "api_key", "api-key", "apikey", "access_token", "client_secret", "password", "subscription-key", "x-amz-security-token":
-			s.Learn(text)
+			s.learn(text)
 		case "sig", "signature", "x-amz-signature", "x-amz-credential", "x-amz-date", "x-goog-signature":
 		default:
 			kept = append(kept, pair)
@@ -152,7 +152,7 @@ func (s *Set) digest(text string) string {
 	if s.isDeclared(text) {
 		text = CredentialMarker // the same for a replay that has another key
 	} else if !strings.ContainsAny(text, "/. ") {
-		s.Learn(text)
+		s.learn(text)
 	}
 	sum := sha256.Sum256([]byte(text))
 	return fmt.Sprintf("%s%x]", digestPrefix, sum[:2])

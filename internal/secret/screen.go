@@ -56,7 +56,7 @@ func (s *Screen) Hide(value string, until time.Time) {
 // "localhost" of a database's URL is none of them.
 func keysIn(value string) []string {
 	if address, err := url.Parse(value); err == nil && address.Host != "" {
-		if password, _ := address.User.Password(); len(password) >= ShortestKnown {
+		if password, _ := address.User.Password(); len(password) >= shortestKnown {
 			return []string{password}
 		}
 		return nil

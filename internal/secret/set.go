@@ -27,9 +27,9 @@ const (
 	// MinLength keeps words such as "test" or "none" from being masked
 	// everywhere because somebody used one as a key.
 	MinLength = 16
-	// ShortestKnown is the limit for a value that is known to be a secret. Less
+	// shortestKnown is the limit for a value that is known to be a secret. Less
 	// would turn up by chance, and masking it would damage downloads.
-	ShortestKnown = 6
+	shortestKnown = 6
 	// maxCookies bounds the work when a server sets a new cookie on each answer.
 	maxCookies = 64
 )
@@ -79,14 +79,14 @@ func isCredentialVariable(name, text string) bool {
 	return name == "AWS_ACCESS_KEY_ID" || name == "AWS_BEARER_TOKEN_BEDROCK"
 }
 
-// Learn adds a credential, unless it is too short to be told from other text.
-func (s *Set) Learn(credential string) {
+// learn adds a credential, unless it is too short to be told from other text.
+func (s *Set) learn(credential string) {
 	s.add(strings.TrimSpace(credential), CredentialMarker, 0)
 }
 
-// Declare is Learn for a credential that a replay will have another of.
+// Declare is learn for a credential that a replay will have another of.
 func (s *Set) Declare(credential string) {
-	s.Learn(credential)
+	s.learn(credential)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.declared == nil {
@@ -104,7 +104,7 @@ func (s *Set) isDeclared(text string) bool {
 // Replace adds a value that is known to be a secret, with a marker of its own.
 // It is also found inside base64.
 func (s *Set) Replace(text, marker string) {
-	if len(text) < ShortestKnown || s.knows(text) {
+	if len(text) < shortestKnown || s.knows(text) {
 		return
 	}
 	s.insert(append(spellings(text), inBase64(text)...), marker, 0)
@@ -190,7 +190,7 @@ func (s *Set) In(b []byte) bool {
 // Mask returns b with each known value replaced. It never changes b, and
 // returns b itself if there is nothing to replace.
 func (s *Set) Mask(b []byte) []byte {
-	if len(b) < ShortestKnown {
+	if len(b) < shortestKnown {
 		return b
 	}
 	s.mu.RLock()
@@ -231,9 +231,9 @@ func (s *Set) MaskCommand(args []string) []string {
 		switch name = strings.ReplaceAll(strings.TrimSuffix(name, ":"), "-", "_"); {
 		case strings.HasPrefix(text, "$") || strings.HasPrefix(word, "$"): // a shell will fill it in
 		case isScheme && i > 1 && strings.HasSuffix(words[i-2], ":"):
-			s.Learn(word)
+			s.learn(word)
 		case isCredentialVariable(name, text):
-			s.Learn(text)
+			s.learn(text)
 		}
 	}
 	return s.MaskAll(args)

@@ -3,8 +3,7 @@
 //
 // A [Keeper] follows the agent's session while it runs. [Read] returns what was
 // kept, and [History.At] cuts that to what the agent had at a call, for
-// [agent.Agent.Resume] to make a new session of. A [Paster] then types the next
-// prompt, for agents that take none at their start.
+// [agent.Agent.Resume] to make a new session of.
 //
 // Agents write their sessions late and out of order, so a cut goes by the times
 // in the lines, and never by how much had been written.

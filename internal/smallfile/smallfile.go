@@ -1,4 +1,4 @@
-// Package smallfile reads settings and the like from where an agent can write.
+// Package smallfile reads and replaces settings and the like, also where an agent can write.
 package smallfile
 
 import (

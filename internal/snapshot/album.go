@@ -177,7 +177,7 @@ func (a *Album) Walk(tree *Entry, visit func(path string, e Entry) error) error 
 
 // Content returns a file's bytes, or a link's target.
 func (a *Album) Content(e Entry) ([]byte, error) {
-	if !e.hasContent() {
+	if !e.HasContent() {
 		return nil, fmt.Errorf("no content is stored for %q", e.Name)
 	}
 	return a.reader.Load(e.Sum)

@@ -157,7 +157,7 @@ func (p *patcher) write(c Change) error {
 		}
 		return parent.create(name, content, uint32(c.After.Mode))
 	}
-	if !c.Before.hasContent() {
+	if !c.Before.HasContent() {
 		return create(path.Base(c.Path))
 	}
 	temporary := ".playhead-" + rand.Text()

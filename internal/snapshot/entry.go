@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/playhead/playhead/internal/chunk"
+	"github.com/playhead/playhead/internal/fspath"
 )
 
 // The moments of a run, besides the numbers of its calls.
@@ -82,7 +83,8 @@ func (r Reason) String() string {
 	}
 }
 
-func (e *Entry) hasContent() bool { return e.Kind == File || e.Kind == Link }
+// HasContent reports whether the entry's bytes are stored: a file's, or a link's target.
+func (e Entry) HasContent() bool { return e.Kind == File || e.Kind == Link }
 
 // equal compares what is stored.
 func (e *Entry) equal(other *Entry) bool {
@@ -104,3 +106,6 @@ func join(folder, name string) string {
 	}
 	return folder + "/" + name
 }
+
+// Holds reports whether a tree's path is folder, or lies below it. The top is "".
+func Holds(folder, path string) bool { return folder == "" || fspath.Within(path, folder) }

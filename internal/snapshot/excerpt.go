@@ -108,7 +108,7 @@ func (x *excerpt) commit(moment int, changes []Change) (err error) {
 
 // stored puts an entry's content in, edited, and returns the entry that names that.
 func (x *excerpt) stored(path string, e Entry) (Entry, error) {
-	if !e.hasContent() {
+	if !e.HasContent() {
 		return e, nil
 	}
 	edited, known := x.edited[e.Sum]

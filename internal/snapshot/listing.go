@@ -22,7 +22,7 @@ func treeOf(entries []*Entry) chunk.Tree {
 		listing = appendEntry(listing, e)
 		if e.Kind == Folder {
 			tree.Trees = append(tree.Trees, e.Sum)
-		} else if e.hasContent() {
+		} else if e.HasContent() {
 			tree.Leaves = append(tree.Leaves, e.Sum)
 		}
 	}
@@ -33,7 +33,7 @@ func treeOf(entries []*Entry) chunk.Tree {
 func appendEntry(to []byte, e *Entry) []byte {
 	to = append(append(to, e.Name...), 0, byte(e.Kind), byte(e.Reason))
 	to = binary.AppendUvarint(binary.AppendUvarint(to, uint64(e.Mode)), uint64(e.Size))
-	if e.Kind == Folder || e.hasContent() {
+	if e.Kind == Folder || e.HasContent() {
 		to = append(to, e.Sum[:]...)
 	}
 	return to
@@ -92,7 +92,7 @@ func (r *reader) entry() *Entry {
 	e.Kind, e.Reason = Kind(head[1]), Reason(head[2])
 	mode, size := r.number(), r.number()
 	e.Mode, e.Size = fs.FileMode(mode), int64(size)
-	if e.Kind == Folder || e.hasContent() {
+	if e.Kind == Folder || e.HasContent() {
 		copy(e.Sum[:], r.take(len(e.Sum)))
 	}
 	r.failed = r.failed || e.Kind == Absent || e.Kind > LeftOut || mode > uint64(fs.ModePerm) || e.Size < 0

@@ -194,7 +194,7 @@ func (w *walk) leaf(at *place, e Entry, data []byte, before *Entry) (*Entry, err
 	if e.Kind == File {
 		e.Mode = permissions(&at.stat)
 	}
-	if w.writer == nil || before != nil && before.hasContent() && before.Sum == e.Sum {
+	if w.writer == nil || before != nil && before.HasContent() && before.Sum == e.Sum {
 		return &e, nil
 	}
 	return &e, w.writer.PutLeaf(content)

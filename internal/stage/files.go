@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/playhead/playhead/internal/sandbox"
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/snapshot"
 )
 
@@ -63,7 +63,7 @@ func (w *workspace) fill(top place) error {
 
 // isInStage is for a TMPDIR in the project.
 func (w *workspace) isInStage(path string) bool {
-	return sandbox.Within(filepath.Join(w.checkout.Dir, path), w.folder.Path)
+	return fspath.Within(filepath.Join(w.checkout.Dir, path), w.folder.Path)
 }
 
 func copyEach(from, to string, paths []string) error {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/gitdir"
 	"github.com/playhead/playhead/internal/sandbox"
 	"github.com/playhead/playhead/internal/smallfile"
@@ -20,7 +21,7 @@ import (
 func (w *workspace) makeRepository(top place) error {
 	lender := w.checkout.Git
 	// Agents tell the model that they are in a worktree, and of which repository.
-	linked := w.options.Mounts && lender.Own != lender.Common && w.Root == w.Checkout && !sandbox.Within(lender.Common, w.Root) &&
+	linked := w.options.Mounts && lender.Own != lender.Common && w.Root == w.Checkout && !fspath.Within(lender.Common, w.Root) &&
 		filepath.Dir(lender.Own) == filepath.Join(lender.Common, "worktrees") && sandbox.CheckMountPoint(lender.Common) == nil
 	at := filepath.Join(top.seen, ".git")
 	if linked {

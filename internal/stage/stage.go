@@ -18,6 +18,7 @@ import (
 	"strings"
 
 	"github.com/playhead/playhead/internal/environ"
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/sandbox"
 	"github.com/playhead/playhead/internal/scratch"
 	"github.com/playhead/playhead/internal/snapshot"
@@ -108,7 +109,7 @@ func (s *Stage) OnDisk(path string) string {
 	}
 	var nearest string
 	for original := range s.moved {
-		if sandbox.Within(path, original) && len(original) > len(nearest) {
+		if fspath.Within(path, original) && len(original) > len(nearest) {
 			nearest = original
 		}
 	}
@@ -118,7 +119,7 @@ func (s *Stage) OnDisk(path string) string {
 // governing returns the deepest rule above a path.
 func governing(rules []sandbox.Rule, path string) (deepest sandbox.Rule, found bool) {
 	for _, rule := range rules {
-		if sandbox.Within(path, rule.Path) && len(rule.Path) >= len(deepest.Path) && rule.Access != sandbox.Hide {
+		if fspath.Within(path, rule.Path) && len(rule.Path) >= len(deepest.Path) && rule.Access != sandbox.Hide {
 			deepest, found = rule, true
 		}
 	}

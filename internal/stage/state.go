@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/playhead/playhead/internal/agent"
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/project"
 	"github.com/playhead/playhead/internal/sandbox"
 	"github.com/playhead/playhead/internal/smallfile"
@@ -165,7 +166,7 @@ func narrow(patterns []string, name string) (named bool, below []string) {
 func (s *Stage) copyEdited(file, text string) error {
 	switch onDisk := s.OnDisk(file); {
 	case text == "":
-	case sandbox.Within(onDisk, s.folder.Path) && isDirect(filepath.Dir(onDisk)):
+	case fspath.Within(onDisk, s.folder.Path) && isDirect(filepath.Dir(onDisk)):
 		return writeNew(onDisk, text, 0o600)
 	case s.options.Mounts:
 		s.rules = append(s.rules, sandbox.Rule{Path: file, Access: sandbox.Copy, Text: text})

@@ -5,8 +5,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/gitdir"
-	"github.com/playhead/playhead/internal/sandbox"
 )
 
 // copySubmodules gives each submodule a scratch repository too, as it stands today.
@@ -38,7 +38,7 @@ func (w *workspace) attachSubmodule(lender gitdir.Repo, repo, top place) (gitdir
 	there, _ := filepath.Rel(files.seen, repo.seen) // both are absolute
 	back, _ := filepath.Rel(repo.seen, files.seen)
 	settings, pointer := gitdir.Config{{Key: "core.worktree", Value: back}}, files.join(".git").disk
-	if info, err := os.Lstat(pointer); err != nil || !info.Mode().IsRegular() || !isDirect(pointer) || !sandbox.Within(pointer, w.folder.Path) {
+	if info, err := os.Lstat(pointer); err != nil || !info.Mode().IsRegular() || !isDirect(pointer) || !fspath.Within(pointer, w.folder.Path) {
 		return settings, nil //nolint:nilerr // the copy is without this submodule, or is a borrowed checkout
 	}
 	return settings, os.WriteFile(pointer, []byte("gitdir: "+there+"\n"), 0o644)

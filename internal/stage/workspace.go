@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/gitdir"
 	"github.com/playhead/playhead/internal/sandbox"
 	"github.com/playhead/playhead/internal/snapshot"
@@ -116,14 +117,14 @@ func (w *workspace) doWithoutCopy(root string, cause error) error {
 // path, while PATH and a virtual environment's scripts name the new.
 func (w *workspace) showAtCheckout() {
 	here := w.checkout.Dir
-	if !w.options.Mounts || here == "" || w.Root == w.Checkout || sandbox.Within(here, w.Root) || sandbox.Within(w.Root, here) {
+	if !w.options.Mounts || here == "" || w.Root == w.Checkout || fspath.Within(here, w.Root) || fspath.Within(w.Root, here) {
 		return
 	}
 	if target, _ := filepath.EvalSymlinks(w.Root); target == here {
 		return
 	}
 	for _, rule := range w.rules {
-		if sandbox.Within(rule.Path, w.Root) && rule.Access != sandbox.Hide {
+		if fspath.Within(rule.Path, w.Root) && rule.Access != sandbox.Hide {
 			rule.Path = here + strings.TrimPrefix(rule.Path, w.Root)
 			w.rules = append(w.rules, rule)
 		}

@@ -15,7 +15,7 @@ const maxHosts = 256
 // Admit implements sidecar.Source. It notes the host in the run.
 func (r *Recorder) Admit(address string) error {
 	host, _, _ := net.SplitHostPort(address)
-	blocked := r.config.Block && r.config.Playback.Offline() && (r.config.Run.Sandboxed || !IsLoopback(host))
+	blocked := r.config.Block && r.config.Playback.Offline() && (r.config.Run.Sandboxed || !isLoopback(host))
 	r.NoteHost(address, blocked)
 	if blocked {
 		return fmt.Errorf("the recording has nothing for %s, and this is a replay: "+
@@ -49,8 +49,8 @@ func (r *Recorder) editHost(address string, edit func(*trace.Host)) {
 	r.run.Hosts = hosts
 }
 
-// IsLoopback reports whether a host name or address means this machine.
-func IsLoopback(host string) bool {
+// isLoopback reports whether a host name or address means this machine.
+func isLoopback(host string) bool {
 	ip := net.ParseIP(host)
 	return ip.IsLoopback() || ip.IsUnspecified() || strings.HasSuffix("."+host, ".localhost")
 }

@@ -103,7 +103,7 @@ func (r *Recorder) Answer(request *sidecar.Request) (*http.Response, error) {
 			return r.forward(x, request) // the agent would go live with a placeholder
 		}
 		return r.passOn(x, answerLogin)
-	case endpoint.Format == nil && request.Provider != "" && isHousekeeping(request, x.sender, r.agent):
+	case endpoint.Format == nil && request.Provider != "" && agent.IsHousekeeping(request, x.sender, r.agent):
 		return r.passOn(x, func(*sidecar.Request) *http.Response {
 			return sidecar.Refuse(http.StatusNotFound, "an agent's housekeeping is not replayed")
 		})
@@ -135,13 +135,6 @@ func (r *Recorder) passOn(x *exchange, offline func(*sidecar.Request) *http.Resp
 		return offline(x.request), nil
 	}
 	return r.forward(x, x.request)
-}
-
-func isHousekeeping(request *sidecar.Request, sender, started agent.Agent) bool {
-	if sender.Name != "" {
-		return sender.IsHousekeeping(request, true)
-	}
-	return agent.IsAnyonesHousekeeping(request) || started.IsHousekeeping(request, false)
 }
 
 func (r *Recorder) fetch(x *exchange) (*http.Response, error) {

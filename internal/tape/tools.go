@@ -17,11 +17,11 @@ import (
 
 // Status implements toolcall.Source.
 func (r *Recorder) Status() toolcall.Status {
-	status := toolcall.Status{Run: r.config.Run.ID, Mode: toolcall.Recording, Live: !r.config.Playback.Offline()}
+	status := toolcall.Status{Run: r.config.Run.ID, Mode: trace.Record, Live: !r.config.Playback.Offline()}
 	if r.config.Playback.forks() {
-		status.Mode = toolcall.Forking
+		status.Mode = trace.Fork
 	} else if r.config.Playback != nil {
-		status.Mode = toolcall.Replaying
+		status.Mode = trace.Replay
 	}
 	return status
 }

@@ -70,7 +70,7 @@ func Unstored(request *sidecar.Request) string {
 		return ""
 	case isLogin(request):
 		return "a login"
-	case request.Provider != "" && isHousekeeping(request, sender, sender):
+	case request.Provider != "" && agent.IsHousekeeping(request, sender, sender):
 		return "an agent's housekeeping"
 	}
 	return ""

@@ -9,11 +9,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"sync"
 
 	"github.com/playhead/playhead/internal/board"
 	"github.com/playhead/playhead/internal/diff"
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/gitpanel"
 	"github.com/playhead/playhead/internal/task"
 	"github.com/playhead/playhead/internal/trust"
@@ -87,14 +87,8 @@ func (r *Reader) Panel(ctx context.Context, t board.Task) (*gitpanel.Panel, erro
 	}
 	panel, err := gitpanel.Open(ctx, t.Worktree)
 	// A folder that is no longer a worktree would pass for part of a checkout around it.
-	if err == nil && !sameFolder(panel.Folder(), t.Worktree) {
+	if err == nil && !fspath.Same(panel.Folder(), t.Worktree) {
 		return nil, errors.Join(fmt.Errorf("%s is no longer a worktree", t.Worktree), panel.Close())
 	}
 	return panel, err
-}
-
-func sameFolder(a, b string) bool {
-	one, _ := os.Stat(a) // what is missing is the same as nothing
-	other, _ := os.Stat(b)
-	return os.SameFile(one, other)
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/playhead/playhead/internal/config"
+	"github.com/playhead/playhead/internal/fspath"
 	"github.com/playhead/playhead/internal/trust"
 	"github.com/playhead/playhead/internal/tty"
 )
@@ -44,19 +45,9 @@ func FolderOf(storeDir string) (Folder, error) {
 
 // FolderIn is [FolderOf] for a user whose settings are in the given folder.
 func FolderIn(settings, storeDir string) Folder {
-	store := resolve(storeDir)
+	store := fspath.Resolved(storeDir)
 	sum := sha256.Sum256([]byte(store))
 	return Folder{Path: filepath.Join(settings, "terminals", hex.EncodeToString(sum[:8])), Store: store}
-}
-
-// resolve follows the links in as much of a path as exists.
-func resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	} else if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
 }
 
 func (f Folder) make() error {

@@ -5,7 +5,11 @@
 // [Handler] is the sidecar's side, and a [Client] the program's.
 package toolcall
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/playhead/playhead/internal/trace"
+)
 
 // Service is the protocol's name in its URLs: $PLAYHEAD_URL/_playhead/sdk/v1/begin.
 const Service = "sdk"
@@ -80,20 +84,10 @@ type callList struct {
 
 // Status describes the run.
 type Status struct {
-	Run  string `json:"run"`
-	Mode Mode   `json:"mode"`
-	Live bool   `json:"live"` // it is a recording, or a fork that has passed its point
+	Run  string        `json:"run"`
+	Mode trace.RunKind `json:"mode"` // Record, Replay or Fork
+	Live bool          `json:"live"` // it is a recording, or a fork that has passed its point
 }
-
-// A Mode says where a run's answers come from.
-type Mode string
-
-// The modes.
-const (
-	Recording Mode = "record"
-	Replaying Mode = "replay"
-	Forking   Mode = "fork"
-)
 
 // A Named is the request for a value or a mark.
 type Named struct {

@@ -50,6 +50,23 @@ type Run struct {
 	Totals Totals
 }
 
+// RunFailed is the outcome of a run that finished with an exit code other than 0.
+const RunFailed = "failed"
+
+// Outcome says in one word how the run went: its status until it has finished,
+// then a replay's verdict, else [RunFailed] or "finished".
+func (r Run) Outcome() string {
+	switch {
+	case r.Status != Finished:
+		return string(r.Status)
+	case r.Verdict != "":
+		return string(r.Verdict)
+	case r.ExitCode != nil && *r.ExitCode != 0:
+		return RunFailed
+	}
+	return string(Finished)
+}
+
 // NoCommand is the whole command of a run that was imported from a capture.
 const NoCommand = "<no-recorded-command>"
 
@@ -119,6 +136,10 @@ type Files struct {
 	// Packed is set while they are as a pack brought them.
 	Packed *Packed `json:"packed,omitempty"`
 }
+
+// ArePartial reports whether the snapshots hold only what differs from the run's
+// first commit. They cannot stand for a checkout until they have been rebuilt.
+func (f Files) ArePartial() bool { return f.Packed != nil && f.Packed.Partial }
 
 // Packed says what a pack's files lack to be a checkout.
 type Packed struct {

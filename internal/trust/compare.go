@@ -15,7 +15,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/playhead/playhead/internal/config"
-	"github.com/playhead/playhead/internal/sandbox"
+	"github.com/playhead/playhead/internal/fspath"
 )
 
 // A Concern says which settings bear on a run. The others are not asked about.
@@ -37,7 +37,7 @@ type Comparison struct {
 
 // Compare takes the settings that were read at root, for a run that starts in dir.
 func Compare(dir, root string, part config.Part, concern Concern) (Comparison, error) {
-	dir, root = resolve(dir), resolve(root)
+	dir, root = fspath.Resolved(dir), fspath.Resolved(root)
 	c := Comparison{folder: root, current: describe(root, part), concern: concern}
 	for _, folder := range foldersToTry(dir, root) {
 		trusted, err := readCopy(folder)
@@ -46,7 +46,7 @@ func Compare(dir, root string, part config.Part, concern Concern) (Comparison, e
 		} else if err != nil {
 			return c, err
 		}
-		if !sandbox.Within(root, folder) {
+		if !fspath.Within(root, folder) {
 			c.folder = folder
 		}
 		c.trusted, c.recorded = trusted, folder == c.folder
@@ -66,7 +66,7 @@ func Compare(dir, root string, part config.Part, concern Concern) (Comparison, e
 // way to leave the copy behind.
 func foldersToTry(dir, root string) []string {
 	var folders []string
-	for ; !sandbox.Within(root, dir); dir = filepath.Dir(dir) {
+	for ; !fspath.Within(root, dir); dir = filepath.Dir(dir) {
 		folders = append(folders, dir)
 	}
 	for folders = append(folders, root); root != filepath.Dir(root); folders = append(folders, root) {

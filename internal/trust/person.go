@@ -7,8 +7,8 @@ import (
 	"github.com/playhead/playhead/internal/supervisor"
 )
 
-// ErrInsideRun means that the caller is an agent, or something that one started.
-var ErrInsideRun = errors.New("this is for a person to do, and the caller is part of a run")
+// errInsideRun means that the caller is an agent, or something that one started.
+var errInsideRun = errors.New("this is for a person to do, and the caller is part of a run")
 
 // RequirePerson fails if a run's supervisor is among this process's ancestors.
 // On Linux that adopts orphans, so neither setsid nor a double fork leaves it.
@@ -21,7 +21,7 @@ func RequirePerson() error { return RequirePersonAt(os.Getppid()) }
 // far end of a socket.
 func RequirePersonAt(pid int) error {
 	if _, inside := supervisor.Above(pid); inside {
-		return ErrInsideRun
+		return errInsideRun
 	}
 	return nil
 }

@@ -3,10 +3,10 @@ package trust
 import (
 	"fmt"
 	"net"
-	"path/filepath"
 	"slices"
 
 	"github.com/playhead/playhead/internal/config"
+	"github.com/playhead/playhead/internal/fspath"
 )
 
 // settings are those of a project that need trust, as lines that a person can
@@ -67,7 +67,7 @@ func describeSandbox(sandbox config.Sandbox) []string {
 		for _, path := range paths {
 			line := fmt.Sprintf("[sandbox] %s %q", key, path)
 			// An agent could leave the setting alone, and put a link at its path.
-			if target := resolve(path); target != path {
+			if target := fspath.Resolved(path); target != path {
 				line += fmt.Sprintf(", which leads to %q", target)
 			}
 			lines = append(lines, line)
@@ -93,15 +93,4 @@ func describeSandbox(sandbox config.Sandbox) []string {
 	}
 	slices.Sort(lines)
 	return slices.Compact(lines)
-}
-
-// resolve follows the links in as much of an absolute path as exists.
-func resolve(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
 }

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 
 	"github.com/playhead/playhead/internal/config"
+	"github.com/playhead/playhead/internal/smallfile"
 )
 
 // The folders of the records, in the user's config folder.
@@ -39,14 +40,5 @@ func writeRecord(folder, name string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".new-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(content)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return smallfile.Put(path, content)
 }

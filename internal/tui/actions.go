@@ -84,7 +84,7 @@ func (a *app) confirm(name string, run trace.Run, at int, fields action.Fields) 
 	if a.fail(err) {
 		return
 	}
-	question := newPager(a, dotted(action.Title(name), run.Name, subject(run)), nil)
+	question := newPager(a, dotted(action.Title(name), run.Name, view.Subject(run)), nil)
 	question.show(func(width int) []line {
 		rows := append(message(action.Question(name, planned.Run, at), width), nil)
 		return append(rows, accent.wrap(commandLine(planned), gutter, width)...)

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -25,7 +24,7 @@ type columns []column
 func runColumns(width int) columns {
 	all := columns{
 		{"ID", 8, false, 0, func(r trace.Run) line { return accent.of(r.ID[:min(len(r.ID), 8)]) }},
-		{"STARTED", 12, false, 70, func(r trace.Run) line { return faint.of(moment(r.Started)) }},
+		{"STARTED", 12, false, 70, func(r trace.Run) line { return faint.of(view.Moment(r.Started)) }},
 		{"AGENT", 8, false, 105, func(r trace.Run) line { return plain.of(r.AgentName()) }},
 		{"OUTCOME", 11, false, 40, outcome},
 		{"CALLS", 5, true, 90, func(r trace.Run) line { return plain.of(strconv.Itoa(r.Totals.Calls)) }},
@@ -55,13 +54,6 @@ func (cs columns) lay(cell func(column) line) (row line) {
 	return join(row, cell(cs[len(cs)-1]))
 }
 
-func moment(t time.Time) string {
-	if t.Year() != time.Now().Year() {
-		return t.Format(time.DateOnly)
-	}
-	return t.Format("Jan _2 15:04")
-}
-
 func outcome(run trace.Run) line {
 	tone := plain
 	switch {
@@ -74,8 +66,6 @@ func outcome(run trace.Run) line {
 	}
 	return tone.of(view.Outcome(run))
 }
-
-func subject(run trace.Run) string { return cmp.Or(run.Title, view.Command(run.Command)) }
 
 // lineage is empty for a recording that resumed nothing.
 func lineage(run trace.Run) string {
@@ -101,7 +91,7 @@ func about(run trace.Run) (row line) {
 	if origin := lineage(run); origin != "" {
 		row = join(row, faint.of(origin+": "))
 	}
-	return join(row, plain.brief(subject(run)))
+	return join(row, plain.brief(view.Subject(run)))
 }
 
 // figures is what a run used.

@@ -145,7 +145,7 @@ func (l *stepList) open(mode stepMode) {
 }
 
 func (l *stepList) title() (string, line) {
-	return dotted("Run "+l.run.ID, l.run.Name, subject(l.run)), plain.of(l.cursor.place())
+	return dotted("Run "+l.run.ID, l.run.Name, view.Subject(l.run)), plain.of(l.cursor.place())
 }
 
 func (l *stepList) keys() (keys []key) {

@@ -3,6 +3,8 @@
 // [Transcribe] decides what is stored. [Read] turns that into a [Script], and a
 // [Typist] plays it: each key once the calls and the screen are where they were
 // when it was pressed. If they do not get there, it stops the run.
+//
+// A [Paster] types a prompt that nobody has typed before: a rewind's, or a note.
 package typist
 
 import (

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -104,15 +105,21 @@ func Descent(run trace.Run) string {
 	return string(run.Kind) + " of"
 }
 
-// Outcome says in a word or two how a run went.
+// Outcome is [trace.Run.Outcome], with a failure's exit code.
 func Outcome(run trace.Run) string {
-	switch {
-	case run.Status != trace.Finished:
-		return string(run.Status)
-	case run.Verdict != "":
-		return string(run.Verdict)
-	case run.ExitCode != nil && *run.ExitCode != 0:
+	if run.Outcome() == trace.RunFailed {
 		return fmt.Sprintf("exit %d", *run.ExitCode)
 	}
-	return string(run.Status)
+	return run.Outcome()
+}
+
+// Subject says what a run was about: its first prompt, else its command.
+func Subject(run trace.Run) string { return cmp.Or(run.Title, Command(run.Command)) }
+
+// Moment returns a time for a narrow column: to the minute, or in another year to the day.
+func Moment(t time.Time) string {
+	if t = t.Local(); t.Year() != time.Now().Year() {
+		return t.Format("2 Jan 2006")
+	}
+	return t.Format("2 Jan 15:04")
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/playhead/playhead/internal/baregit"
 	"github.com/playhead/playhead/internal/gitdir"
 	"github.com/playhead/playhead/internal/scratch"
+	"github.com/playhead/playhead/internal/smallfile"
 )
 
 // BranchPrefix starts the name of every tree's branch.
@@ -175,15 +176,7 @@ func replaceFile(path, text string) error {
 			return nil
 		}
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".playhead-")
-	if err != nil {
-		return err
-	}
-	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Close(), os.Rename(file.Name(), path)); err != nil {
-		_ = os.Remove(file.Name())
-	}
-	return err
+	return smallfile.Put(path, []byte(text))
 }
 
 func line(ctx context.Context, git *baregit.Checkout, args ...string) (string, error) {

@@ -1,4 +1,4 @@
-package session
+package typist
 
 import (
 	"regexp"
@@ -11,9 +11,9 @@ import (
 	"github.com/playhead/playhead/internal/agent"
 )
 
-// settling lets an agent finish what it draws. Gemini CLI also takes an Enter
+// pastePause lets an agent finish what it draws. Gemini CLI also takes an Enter
 // that comes straight after a paste for a part of it.
-const settling = 400 * time.Millisecond
+const pastePause = 400 * time.Millisecond
 
 // A Paster puts a prompt into an agent's composer. It types nothing until the
 // screen shows the composer, and no Enter until it shows the prompt.
@@ -22,12 +22,12 @@ type Paster struct {
 	escapes *regexp.Regexp
 
 	mu     sync.Mutex
-	steps  []step
+	steps  []pasteStep
 	screen string // the end of the output since the last step
 	timer  *time.Timer
 }
 
-type step struct {
+type pasteStep struct {
 	signs [][]string // one text of each has yet to be on the screen
 	keys  string
 }
@@ -51,13 +51,13 @@ func newPaster(ready []string, opening agent.Opening, keys func([]byte)) *Paster
 		return r
 	}, opening.Text)
 	p := &Paster{keys: keys, escapes: regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*\a?|.)`)}
-	p.steps = []step{{keys: "\x1b[200~" + text + "\x1b[201~"}}
+	p.steps = []pasteStep{{keys: "\x1b[200~" + text + "\x1b[201~"}}
 	for _, sign := range ready {
 		p.steps[0].signs = append(p.steps[0].signs, []string{squeezed(sign)})
 	}
 	if opening.Send {
 		start := []rune(squeezed(text))
-		p.steps = append(p.steps, step{[][]string{{string(start[:min(len(start), 12)]), "[Pasted"}}, "\r"})
+		p.steps = append(p.steps, pasteStep{[][]string{{string(start[:min(len(start), 12)]), "[Pasted"}}, "\r"})
 	}
 	return p
 }
@@ -77,7 +77,7 @@ func (p *Paster) Output(data []byte) {
 		return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(shown, text) })
 	})
 	if len(next.signs) == 0 {
-		p.timer = time.AfterFunc(settling, p.advance)
+		p.timer = time.AfterFunc(pastePause, p.advance)
 	}
 }
 
