@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/playhead/playhead/internal/naming"
 	"github.com/playhead/playhead/internal/termtext"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/view"
@@ -83,7 +84,7 @@ func printRuns(runs []trace.Run) error {
 	for _, run := range runs {
 		kind := string(run.Kind)
 		if run.Parent != "" {
-			kind = fmt.Sprintf("%s %.8s", view.Descent(run), run.Parent)
+			kind = fmt.Sprintf("%s %s", view.Descent(run), naming.Short(run.Parent))
 		}
 		if run.Imported && run.Kind != trace.Import {
 			kind += ", imported"

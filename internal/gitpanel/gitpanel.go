@@ -73,14 +73,6 @@ func (p *Panel) Between(ctx context.Context, from, to string) ([]diff.File, erro
 	return p.compare(ctx, from, to)
 }
 
-// Since returns what changed from a commit to the files as they are now.
-func (p *Panel) Since(ctx context.Context, from string) ([]diff.File, error) {
-	if !gitdir.IsID(from) {
-		return nil, fmt.Errorf("%q is no commit", from)
-	}
-	return p.unstaged(ctx, from)
-}
-
 func (p *Panel) unstaged(ctx context.Context, since ...string) ([]diff.File, error) {
 	files, err := p.compare(ctx, since...)
 	if err != nil {

@@ -1,11 +1,13 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"time"
 
+	"github.com/playhead/playhead/internal/naming"
 	"github.com/playhead/playhead/internal/trace"
 	"github.com/playhead/playhead/internal/view"
 )
@@ -23,7 +25,7 @@ type columns []column
 
 func runColumns(width int) columns {
 	all := columns{
-		{"ID", 8, false, 0, func(r trace.Run) line { return accent.of(r.ID[:min(len(r.ID), 8)]) }},
+		{"ID", 8, false, 0, func(r trace.Run) line { return accent.of(naming.Short(r.ID)) }},
 		{"STARTED", 12, false, 70, func(r trace.Run) line { return faint.of(view.Moment(r.Started)) }},
 		{"AGENT", 8, false, 105, func(r trace.Run) line { return plain.of(r.AgentName()) }},
 		{"OUTCOME", 11, false, 40, outcome},
@@ -75,9 +77,9 @@ func lineage(run trace.Run) string {
 	case run.Parent == "":
 		return string(run.Kind)
 	case run.Kind == trace.Fork:
-		return fmt.Sprintf("fork of %.8s at %d", run.Parent, run.ForkedAt)
+		return fmt.Sprintf("fork of %s at %d", naming.Short(run.Parent), run.ForkedAt)
 	}
-	return fmt.Sprintf("%s %.8s", view.Descent(run), run.Parent)
+	return fmt.Sprintf("%s %s", view.Descent(run), naming.Short(run.Parent))
 }
 
 // about tells a run from its neighbours.

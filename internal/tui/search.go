@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/playhead/playhead/internal/naming"
 	"github.com/playhead/playhead/internal/search"
 )
 
@@ -62,7 +63,7 @@ func (l *hitList) draw(width, height int) []line {
 	}
 	return l.cursor.draw(width, height, func(i, width int) line {
 		hit := l.hits[i]
-		row := join(accent.of(fmt.Sprintf("%.8s", hit.Run.ID)), plain.of(fmt.Sprintf(" %4d  ", hit.Step)))
+		row := join(accent.of(naming.Short(hit.Run.ID)), plain.of(fmt.Sprintf(" %4d  ", hit.Step)))
 		if width > 60 {
 			row = join(row, faint.of(strings.ReplaceAll(hit.Field, "_", " ")).fit(13))
 		}
