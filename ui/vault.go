@@ -27,10 +27,15 @@ type Audience struct{ Kind, ID, Title string }
 
 // grantPlace says where a grant holds.
 func (v Vault) grantPlace(s vault.Secret, g vault.Grant) string {
-	if slices.Contains(s.GrantsIn(v.Project), g) {
-		return "This project"
+	if !slices.Contains(s.GrantsIn(v.Project), g) {
+		return oneLine(g.Project)
 	}
-	return oneLine(g.Project)
+	for _, a := range v.Audiences {
+		if a.ID == g.Thread || a.ID == g.Terminal {
+			return "Only " + oneLine(a.Title)
+		}
+	}
+	return "This project"
 }
 
 func vaultLogLink(name string) string { return "/vault?name=" + url.QueryEscape(name) }

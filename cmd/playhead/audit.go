@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -16,10 +17,10 @@ import (
 func newAuditCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "audit [NAME]",
-		Short: "Show what safety checks blocked, and who bypassed them",
-		Long: `Show the audit log of all your projects, such as what safety checks blocked and who
-bypassed them. The vault's entries are left to ` + "`playhead vault log`.",
-		Example: "  playhead audit --run last",
+		Short: "Show what the input checks have blocked, and each bypass",
+		Long: `Show the audit log of all your projects, such as what the input checks have blocked,
+and each bypass. The vault's entries are left to ` + "`playhead vault log`.",
+		Example: "  playhead audit --limit 20",
 	}
 	return asLogCommand(cmd, func(source string) bool { return source != vault.Source })
 }
@@ -75,10 +76,11 @@ func loggedRunID(ref string) string {
 
 // printEntries puts the newest last, next to the prompt.
 func printEntries(entries []audit.Entry) error {
-	rows := [][]string{{"TIME", "EVENT", "NAME", "RUN", "HOST", "DETAIL"}}
+	rows := [][]string{{"TIME", "EVENT", "NAME", "PROJECT", "RUN", "HOST", "DETAIL"}}
 	for _, e := range slices.Backward(entries) {
+		_, project := filepath.Split(e.Project) // --json has the whole path
 		rows = append(rows, []string{
-			e.Time.Local().Format(time.DateTime), e.Event, cmp.Or(e.Name, "-"), cmp.Or(e.Run, "-"), cmp.Or(e.Host, "-"), e.Detail,
+			e.Time.Local().Format(time.DateTime), e.Event, cmp.Or(e.Name, "-"), cmp.Or(project, "-"), cmp.Or(e.Run, "-"), cmp.Or(e.Host, "-"), e.Detail,
 		})
 	}
 	return printTable(rows)

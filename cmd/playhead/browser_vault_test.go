@@ -63,6 +63,7 @@ func TestBrowserVault(t *testing.T) {
 	tab.audit("vault")
 	tab.click("#secret-GITHUB_TOKEN .grant button")
 	tab.await(`document.querySelectorAll(".grant").length === 1`)
+	tab.see(".grant", "Only Billing")
 	tab.see(".grant", "thread "+thread)
 
 	for _, line := range []string{"GET /api/vault", "GET /api/fragments/vault"} {

@@ -77,3 +77,14 @@ func TestVaultGrantForOneTerminal(t *testing.T) {
 	viewer.enter("playhead record -- printenv TOKEN")
 	viewer.await("playheadStandIn")
 }
+
+func TestVaultGrantForAThreadReachesItsTasksAlone(t *testing.T) {
+	t.Parallel()
+	p := newTaskRepo(t)
+	pipeToVault(t, p.Project, "hunter2-of-billing", "set", "STRIPE_KEY", "--host", "api.example.test")
+	p.MustRun("thread", "add", "Billing")
+	p.MustRun("vault", "grant", "STRIPE_KEY", "--thread", "Billing")
+	const script = `echo "[$STRIPE_KEY]" > seen`
+	wantText(t, p.onBranch(p.finish("Inside", script, "--thread", "Billing"), "seen"), "[playheadStandIn")
+	wantText(t, p.onBranch(p.finish("Outside", script), "seen"), "[]")
+}

@@ -69,7 +69,7 @@ func TestWorkflowLetsOrdinaryBypassedAndAllowedTextThrough(t *testing.T) {
 	wantRefusal(t, p.Run("workflow", "run", "draft", override), "blocked")
 	wantParts(t, p.MustRun("workflow", "run", "draft", "--bypass-safety-checks", override).Stderr, "bypassed: the argument, line 1")
 	wantParts(t, p.ReadFile("prompts"), ordinary, override)
-	wantParts(t, p.MustRun("audit").Stdout, "blocked", "bypassed")
+	wantParts(t, p.MustRun("audit").Stdout, "blocked", "bypassed", " "+filepath.Base(p.Dir)+" ")
 
 	p.WriteFile("playhead.d/safety.toml", "allow = ['"+override+"']\n")
 	wantRefusal(t, p.Run("workflow", "run", "draft", override), "playhead trust")
