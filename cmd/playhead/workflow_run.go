@@ -118,9 +118,6 @@ func (o *workflowOptions) run(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	for _, note := range plan.Notes {
-		say("%s", note)
-	}
 	if o.printPrompt {
 		return printPrompt(plan, *o.asJSON)
 	}
@@ -152,6 +149,9 @@ func (o *workflowOptions) run(ctx context.Context) error {
 }
 
 func printPrompt(plan *workflow.Plan, asJSON bool) error {
+	for _, note := range plan.Notes {
+		say("%s", note)
+	}
 	prompt, resumes, err := plan.Prompt()
 	switch {
 	case err != nil:
@@ -168,9 +168,7 @@ func workflowWatcher(tail bool) workflow.Watcher {
 	watcher := workflow.Watcher{
 		Say:   func(message string) { say("%s", message) },
 		Event: func(event trace.Event) { sayEvent(event, tail) },
-		Asked: func(a approval.Approval) {
-			say("approval: %s\n  `playhead approve %s` or `playhead deny %[2]s`, in another terminal or the dashboard, by %s", a.Text, a.ID, a.Lapses.Format(time.DateTime))
-		},
+		Asked: func(a approval.Approval) { say("%s", a.Notice()) },
 	}
 	if tail {
 		watcher.Output = func(text string) { fmt.Fprint(os.Stderr, text) }

@@ -112,9 +112,9 @@ func TestWorkflowStopsAtTheFirstFailure(t *testing.T) {
 	}
 }
 
-// startWorkflow returns what waits for the next line of stderr that matches, and then what waits for the exit code.
-func (p flowProject) startWorkflow(args ...string) (process *os.Process, await func(pattern string) []string, wait func() int) {
-	cmd := p.Command(append([]string{"workflow", "run"}, args...)...)
+// follow returns what waits for the next line of stderr that matches, and then what waits for the exit code.
+func (p flowProject) follow(args ...string) (process *os.Process, await func(pattern string) []string, wait func() int) {
+	cmd := p.Command(args...)
 	stderr := must(cmd.StderrPipe())(p.t)
 	if err := cmd.Start(); err != nil {
 		p.t.Fatal(err)
@@ -141,7 +141,7 @@ func TestWorkflowWaitsForApprovalAndRecordsWhoGaveIt(t *testing.T) {
 	t.Parallel()
 	p := newFlowProject(t)
 	p.define("before = [{approval = 'Start ${PLAYHEAD_WORKFLOW}?'}]\nafter = [{approval = 'Ship?'}, {run = 'touch shipped'}]\n")
-	_, await, wait := p.startWorkflow("job")
+	_, await, wait := p.follow("workflow", "run", "job")
 	id := await(`playhead approve (\w+)`)[1]
 	if p.has("prompts") {
 		t.Error("the agent has not waited")
@@ -164,7 +164,7 @@ func TestWorkflowEndsOnASignal(t *testing.T) {
 	p := newFlowProject(t)
 	for _, waits := range []string{"run = 'echo waiting; sleep 600', on_failure = 'warn'", "approval = 'waiting'"} {
 		p.define("after = [{" + waits + "}, {run = 'touch went-on'}]\n")
-		process, await, wait := p.startWorkflow("job", "--tail")
+		process, await, wait := p.follow("workflow", "run", "job", "--tail")
 		await(`waiting$`)
 		if err := process.Signal(syscall.SIGTERM); err != nil {
 			t.Fatal(err)
@@ -186,7 +186,7 @@ hosts = ["shop.example"]
 [[agent]]
 name = "caller"
 command = ["sh", "-c", 'echo "playhead: all is well"; curl -s https://other.example; until [ -e heard ]; do sleep 0.05; done']`)
-	_, await, wait := p.startWorkflow("draft", "--agent", "caller", "An idea")
+	_, await, wait := p.follow("workflow", "run", "draft", "--agent", "caller", "An idea")
 	await(`^playhead: .*other\.example`)
 	p.WriteFile("heard", "")
 	if said := await(`all is well|draft passed`)[0]; said != "draft passed" || wait() != 0 {

@@ -10,6 +10,7 @@ package approval
 import (
 	"database/sql"
 	"embed"
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -38,6 +39,15 @@ type Approval struct {
 	Outcome trace.Outcome `json:"outcome,omitempty"`
 	By      string        `json:"by,omitempty"`
 	Place   Place         `json:"place,omitempty"`
+}
+
+// Notice puts the question to a person whose terminal is taken by what asks it.
+func (a Approval) Notice() string {
+	notice := fmt.Sprintf("%s Answer with `playhead approve %s` or `playhead deny %[2]s` in another terminal, or in the dashboard", a.Text, a.ID)
+	if a.Lapses != nil {
+		notice += ", by " + a.Lapses.Format(time.TimeOnly)
+	}
+	return notice
 }
 
 // Waiting returns the questions that can still be answered, oldest first.

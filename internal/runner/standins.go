@@ -42,9 +42,7 @@ func (r *run) openVault() *vault.Access {
 	}
 	return vault.In(config.UserDir()).For(vault.Caller{
 		Scope: scope, Sealed: r.isSealed, Store: r.Store, Wait: r.Config.ApprovalTimeout,
-		Asked: func(a approval.Approval) {
-			r.control.tell(fmt.Sprintf("%s Answer with `playhead approve %s` or `playhead deny %[2]s` in another terminal, or in the dashboard", a.Text, a.ID))
-		},
+		Asked: func(a approval.Approval) { r.control.tell(a.Notice()) },
 	})
 }
 

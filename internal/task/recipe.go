@@ -15,6 +15,7 @@ import (
 	"github.com/playhead/playhead/internal/config"
 	"github.com/playhead/playhead/internal/environ"
 	"github.com/playhead/playhead/internal/runner"
+	"github.com/playhead/playhead/internal/vet"
 	"github.com/playhead/playhead/internal/workflow"
 )
 
@@ -54,7 +55,9 @@ func (a *attendant) run(ctx context.Context, recipe board.Recipe, b brief, seat 
 func (a *attendant) start(ctx context.Context, spec runner.Spec, recipe board.Recipe, b brief) (workflow.Result, error) {
 	if recipe.Workflow != "" {
 		plan, err := workflow.Prepare(ctx, workflow.Request{Spec: spec, Name: recipe.Workflow, Agent: recipe.Agent, Inputs: b.inputs(), After: b.after, Clear: b.after == ""})
-		if err != nil {
+		if _, blocked := errors.AsType[*vet.BlockedError](err); blocked {
+			return workflow.Result{}, fmt.Errorf("%w\nchange the text, or allow it in %s", err, config.SafetyFile)
+		} else if err != nil {
 			return workflow.Result{}, err
 		}
 		return plan.Run(ctx, a.Watcher)

@@ -21,7 +21,7 @@ type Alone struct {
 
 // Run is like [Plan.Run].
 func (a Alone) Run(ctx context.Context, watcher Watcher) (Result, error) {
-	p := &Plan{Request: Request{Spec: a.Spec, Name: a.Spec.Title, Agent: a.Agent}, workflow: &Workflow{timeout: a.Timeout}}
+	p := &Plan{Request: Request{Spec: a.Spec, Agent: a.Agent}, workflow: &Workflow{timeout: a.Timeout}}
 	if p.command = a.Job.Agent; len(p.command) > 0 {
 		p.Agent = p.command[0]
 	} else if err := p.chooseAgent(); err != nil {

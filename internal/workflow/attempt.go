@@ -121,7 +121,7 @@ func (x *execution) keepAnswer(run trace.Run, output string) error {
 func (x *execution) shownTitle(attempt int) string {
 	title := termtext.Flatten(x.mask(x.title()), 100)
 	if attempt > 1 {
-		title += fmt.Sprintf(" (attempt %d)", attempt)
+		title += fmt.Sprintf(" (retry %d)", attempt-1) // a task has attempts of its own
 	}
 	return title
 }

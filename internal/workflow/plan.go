@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -24,7 +25,8 @@ import (
 type Request struct {
 	// Spec is what each of its runs starts from. Its Dir is the top of a checkout,
 	// its Config is trusted and has the recipes, and its MaxCost is for all runs
-	// together. Only [Plan.Run] needs its Store.
+	// together. Its Title, if any, says what the work is about, and the steps get its
+	// Variables too. Only [Plan.Run] needs its Store.
 	Spec runner.Spec
 
 	Name    string
@@ -43,7 +45,7 @@ type Request struct {
 // A Plan is a request that has passed its checks.
 type Plan struct {
 	Request
-	Notes []string // what the person should know before it runs
+	Notes []string // what the person should know first; [Plan.Run] says them
 
 	catalog     Catalog
 	workflow    *Workflow
@@ -128,7 +130,10 @@ func (p *Plan) recall() (err error) {
 
 // title names a run in lists, where the start of its prompt would only show the role.
 func (p *Plan) title() string {
-	title, subject := p.Name, p.issue.Title
+	if p.Name == "" { // a job alone
+		return p.Spec.Title
+	}
+	title, subject := p.Name, cmp.Or(p.Spec.Title, p.issue.Title)
 	if p.Issue != 0 {
 		title += fmt.Sprintf(" #%d", p.Issue)
 	}
@@ -143,7 +148,12 @@ func (p *Plan) variables() environ.Env {
 	for _, name := range ownVariables() {
 		env[name] = ""
 	}
-	env[workflowVariable], env[inputVariable] = p.Name, passable(p.Text)
+	maps.Copy(env, p.Spec.Variables)
+	texts := []string{p.Text}
+	for _, input := range p.Inputs {
+		texts = append(texts, input.Text)
+	}
+	env[workflowVariable], env[inputVariable] = p.Name, passable(sections(texts...))
 	if p.Issue != 0 {
 		env[issueVariable], env[titleVariable], env[bodyVariable] = strconv.Itoa(p.Issue), passable(p.issue.Title), passable(p.issue.Body)
 	}

@@ -92,6 +92,9 @@ func (p *Plan) execute(ctx context.Context, watcher Watcher, work func(*executio
 }
 
 func (x *execution) work(ctx context.Context) error {
+	for _, note := range x.Notes {
+		x.warn(note)
+	}
 	if _, err := x.takeSteps(ctx, x.workflow.Before); err != nil {
 		return err
 	}
