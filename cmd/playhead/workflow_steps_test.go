@@ -165,7 +165,7 @@ func TestWorkflowEndsOnASignal(t *testing.T) {
 	for _, waits := range []string{"run = 'echo waiting; sleep 600', on_failure = 'warn'", "approval = 'waiting'"} {
 		p.define("after = [{" + waits + "}, {run = 'touch went-on'}]\n")
 		process, await, wait := p.follow("workflow", "run", "job", "--tail")
-		await(`waiting$`)
+		await(`waiting($| Answer with)`)
 		if err := process.Signal(syscall.SIGTERM); err != nil {
 			t.Fatal(err)
 		}
