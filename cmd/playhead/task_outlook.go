@@ -80,6 +80,11 @@ func (d desk) narrator() narrator { return narrator{d, time.Now(), map[string]st
 func (n narrator) tell(tasks []board.Task) {
 	o := n.outlook()
 	notices, _ := n.Notices(n.began) // the board keeps them
+	for _, a := range o.approvals {
+		if a.Kind == "step" && a.Run == "" { // before a workflow's agent, no run tells whose it is
+			n.sayOnce(a.ID, a.Notice())
+		}
+	}
 	for _, t := range tasks {
 		id := board.ShortID(t.ID)
 		n.sayOnce(t.ID, outlook{tasks: o.tasks}.news(t)) // each approval gets a line of its own

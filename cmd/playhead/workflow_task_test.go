@@ -12,9 +12,10 @@ func TestWorkflowOfATaskHasItsInputAndAsksWhereItWasStarted(t *testing.T) {
 	t.Parallel()
 	flow := newFlowProject(t)
 	p := asTaskRepo(t, flow.Project)
-	flow.define(`before = [{run = 'printf "%s\n" "$1" "of $PLAYHEAD_TASK" > given'}]` + "\nafter = [{approval = 'Ship?'}]\n")
+	flow.define(`before = [{run = 'printf "%s\n" "$1" "of $PLAYHEAD_TASK" > given'}, {approval = 'Start?'}]` + "\nafter = [{approval = 'Ship?'}]\n")
 	p.MustRun("task", "add", "Mend", "-d", "The cart is empty.", "--workflow", "job")
 	_, await, wait := flow.follow("task", "run", "Mend")
+	p.MustRun("approve", await(`Start.*playhead approve (\w+)`)[1])
 	p.MustRun("approve", await(`playhead approve (\w+).*Ship`)[1])
 	wantEqual(t, "the exit code", wait(), 0)
 
