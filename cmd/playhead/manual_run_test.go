@@ -41,8 +41,12 @@ func newReadersProject(t *testing.T, steps int) restoreProject {
 	for _, name := range []string{"claude", "codex", "python"} {
 		p.WriteFile("bin/"+name, "#!/bin/sh\ntest x$1 = x--version || exec python3 agent.py\n")
 	}
+	p.WriteFile("bin/gh", `#!/bin/sh
+if test $1 = auth; then echo made-up-token-of-the-reader; else echo '{"title": "Store the cursor", "body": "In a file."}'; fi`)
+	p.WriteFile("Makefile", "test:\n")
+	p.WriteFile(filepath.Join(p.Home, ".gitconfig"), "[user]\nname = T\nemail = t@example.com\n")
 	p.Setenv("PATH", strings.Join([]string{filepath.Join(p.Dir, "bin"), filepath.Dir(testkit.Binary(t)), os.Getenv("PATH")}, ":"))
-	p.sh("chmod +x bin/*; mkdir src; touch src/a.go src/main.go; git init -q; git add -A; git -c user.name=T -c user.email=t@example.com commit -qm first")
+	p.sh("chmod +x bin/*; mkdir src; touch src/a.go src/main.go; git init -q; git add -A; git commit -qm first")
 	return p
 }
 
@@ -70,7 +74,7 @@ func TestTheManualsSequencesRun(t *testing.T) {
 			"docs/recording.md: record", "docs/replay.md: replay last", "docs/files.md: log", "docs/search.md: search", "docs/redaction.md: redact add",
 			"docs/export.md: export", "docs/packs.md: unpack", "docs/cost.md: --max-cost", "docs/store.md: gc", "docs/install.md: completion",
 		}},
-		{1, "", []string{"docs/goldens.md: pack refund"}},
+		{1, "", []string{"docs/goldens.md: pack refund", "README.md: task add"}},
 	} {
 		t.Run(strings.TrimPrefix(story.blocks[0], "docs/"), func(t *testing.T) {
 			t.Parallel()

@@ -13,7 +13,7 @@ import (
 	"github.com/playhead/playhead/internal/testkit"
 )
 
-// These tests are not parallel, since newRoot sets a variable of cobra's.
+// The tests that call newRoot are not parallel, since it sets a variable of cobra's.
 
 func TestTheManualShowsOnlyRealCommands(t *testing.T) {
 	root, calls := newRoot(), 0
@@ -42,6 +42,22 @@ func TestTheTableOfCommandsIsWhole(t *testing.T) {
 	for _, cmd := range offeredCommands(root) {
 		if !cmd.HasAvailableSubCommands() && !slices.Contains(listed, cmd) {
 			t.Errorf("%s lacks %s", page.name, cmd.CommandPath())
+		}
+	}
+}
+
+func TestTheManualsSettingsCanBeRead(t *testing.T) {
+	t.Parallel()
+	p := testkit.NewProject(t)
+	for _, page := range readManual(t) {
+		for _, block := range page.blocks {
+			otherFile := strings.Contains(block.text, "[[after]]") || strings.Contains(block.text, "[[rule]]") // a workflow, or input checks
+			if block.language == "toml" && !otherFile {
+				p.WriteFile(filepath.Join(p.Home, ".config/playhead/config.toml"), block.text)
+				if result := p.Run("redact", "list"); result.Code != 0 {
+					t.Errorf("%s: %s", page.name, result.Stderr)
+				}
+			}
 		}
 	}
 }
