@@ -78,29 +78,34 @@ func describeTerminals(folder terminal.Folder) (list []sealing.Terminal, err err
 }
 
 func newCloseTerminalsCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "close TERMINAL...",
 		Short: "End terminals, with every process in them",
 		Args:  wantArgs(1, -1, "a terminal's id"),
-		RunE: func(_ *cobra.Command, ids []string) error {
-			folder, err := terminalFolder()
-			if err != nil {
+	}
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(_ *cobra.Command, ids []string) error {
+		folder, err := terminalFolder()
+		if err != nil {
+			return err
+		}
+		for i := range ids {
+			if ids[i], err = folder.Find(ids[i]); err != nil {
+				return withHint(err, listTerminalsHint)
+			}
+		}
+		for _, id := range ids {
+			if err := folder.Close(id); err != nil {
 				return err
 			}
-			for i := range ids {
-				if ids[i], err = folder.Find(ids[i]); err != nil {
-					return withHint(err, listTerminalsHint)
-				}
-			}
-			for _, id := range ids {
-				if err := folder.Close(id); err != nil {
-					return err
-				}
-				say("closed terminal %s", id)
-			}
-			return nil
-		},
+			say("closed terminal %s", id)
+		}
+		if *asJSON {
+			return printJSON(map[string]any{"closed": ids})
+		}
+		return nil
 	}
+	return cmd
 }
 
 // terminalFolder gives a person, and no agent, the current project's terminals.

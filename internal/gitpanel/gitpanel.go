@@ -73,8 +73,8 @@ func (p *Panel) Between(ctx context.Context, from, to string) ([]diff.File, erro
 	return p.compare(ctx, from, to)
 }
 
-func (p *Panel) unstaged(ctx context.Context, since ...string) ([]diff.File, error) {
-	files, err := p.compare(ctx, since...)
+func (p *Panel) unstaged(ctx context.Context) ([]diff.File, error) {
+	files, err := p.compare(ctx)
 	if err != nil {
 		return nil, err
 	}
