@@ -41,7 +41,7 @@ while the machine sleeps, or an agent changes it first, it is held, and asks you
 			say("%s goes to terminal %s %s", n.Title, added.Terminal, added.When())
 			sayIfNobodyDelivers(st)
 			if *asJSON {
-				return printJSON(added)
+				return printJSON(schedule.JSONOf(added)[0])
 			}
 			_, err = fmt.Println(added.ID)
 			return err
@@ -60,7 +60,7 @@ func newNoteSchedulesCommand() *cobra.Command {
 			case err != nil:
 				return err
 			case *asJSON:
-				return printJSON(list)
+				return printJSON(schedule.JSONOf(list...))
 			case len(list) == 0:
 				say("no note is scheduled; see `playhead note schedule --help`")
 				return nil

@@ -51,16 +51,18 @@ const (
 
 // A Result is the test of one pack.
 type Result struct {
-	Pack     string        `json:"pack"`
-	Outcome  Outcome       `json:"outcome"`
-	Verdict  trace.Verdict `json:"verdict,omitempty"`
-	Calls    int           `json:"call_count"`
-	Seconds  float64       `json:"seconds"`
-	Findings []string      `json:"findings"`
-	Notes    []string      `json:"notes,omitempty"`
-	Error    string        `json:"error,omitempty"`
-	Output   string        `json:"output,omitempty"` // the end of what an agent wrote that failed
+	Pack       string        `json:"pack"`
+	Outcome    Outcome       `json:"outcome"`
+	Verdict    trace.Verdict `json:"verdict,omitempty"`
+	Calls      int           `json:"call_count"`
+	DurationMS int64         `json:"duration_ms"`
+	Findings   []string      `json:"findings"`
+	Notes      []string      `json:"notes,omitempty"`
+	Error      string        `json:"error,omitempty"`
+	Output     string        `json:"output,omitempty"` // the end of what an agent wrote that failed
 }
+
+func (r Result) seconds() float64 { return float64(r.DurationMS) / 1000 }
 
 // A suite is the state of Run.
 type suite struct {
@@ -129,7 +131,7 @@ func (s *suite) test(ctx context.Context, path string) Result {
 	} else if err != nil {
 		result.Outcome, result.Error = Broken, err.Error()
 	}
-	result.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
+	result.DurationMS = time.Since(began).Milliseconds()
 	return result
 }
 

@@ -39,8 +39,8 @@ func (r *Report) WriteJUnit(to io.Writer) error {
 	suite := junitSuite{Name: "playhead", Tests: len(r.Results), Failures: r.Count(Failed), Errors: r.Count(Broken)}
 	var seconds float64
 	for _, result := range r.Results {
-		seconds += result.Seconds
-		c := junitCase{Name: termtext.Escape(result.Pack), Class: "playhead", Time: fmt.Sprintf("%.3f", result.Seconds)}
+		seconds += result.seconds()
+		c := junitCase{Name: termtext.Escape(result.Pack), Class: "playhead", Time: fmt.Sprintf("%.3f", result.seconds())}
 		text := termtext.Escape(strings.Join(slices.Concat(result.Findings, result.remarks()), "\n"))
 		headline, _, _ := strings.Cut(text, "\n")
 		switch result.Outcome {

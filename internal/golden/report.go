@@ -27,7 +27,7 @@ func (r *Report) Add(result Result) string {
 	label := map[Outcome]string{Passed: "ok", Failed: "FAIL", Broken: "ERROR", Accepted: "accepted", Updated: "updated"}[result.Outcome]
 	text := fmt.Sprintf("%-8s  %s", label, termtext.Line(result.Pack, 400))
 	if result.Verdict != "" {
-		text += fmt.Sprintf("  (%s, %s, %.1fs)", result.Verdict, view.Count(result.Calls, "call"), result.Seconds)
+		text += fmt.Sprintf("  (%s, %s, %.1fs)", result.Verdict, view.Count(result.Calls, "call"), result.seconds())
 	}
 	var details []string
 	if result.Verdict != trace.Identical {

@@ -46,7 +46,7 @@ const (
 	Failed  State = "failed"
 )
 
-// A Schedule is a note's appointment with an agent. Its JSON is what scripts get.
+// A Schedule is a note's appointment with an agent.
 type Schedule struct {
 	ID       string        `json:"id"`
 	Note     string        `json:"note"`
@@ -54,10 +54,26 @@ type Schedule struct {
 	Terminal string        `json:"terminal"`
 	Run      string        `json:"run"` // nothing is typed into the terminal's later runs
 	Due      time.Time     `json:"due"`
-	Every    time.Duration `json:"every_ns"` // 0 for once
-	Grace    time.Duration `json:"grace_ns"`
+	Every    time.Duration `json:"-"` // 0 for once
+	Grace    time.Duration `json:"-"`
 	State    State         `json:"state"`
 	Reason   string        `json:"reason,omitempty"` // why it is held, or has failed
+}
+
+// JSON is a schedule as scripts get it.
+type JSON struct {
+	Schedule
+	EveryMS int64 `json:"every_ms"`
+	GraceMS int64 `json:"grace_ms"`
+}
+
+// JSONOf returns schedules as scripts get them.
+func JSONOf(list ...Schedule) []JSON {
+	all := make([]JSON, len(list))
+	for i, s := range list {
+		all[i] = JSON{s, s.Every.Milliseconds(), s.Grace.Milliseconds()}
+	}
+	return all
 }
 
 // IsOver reports whether nothing more will come of it.

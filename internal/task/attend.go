@@ -86,6 +86,9 @@ func (a *attendant) attend(ctx context.Context) error {
 	if refusal, ok := errors.AsType[*sandbox.RefusalError](problem); ok {
 		problem = fmt.Errorf("%w\n%s", problem, refusal.Cure)
 	}
+	if _, unstartable := errors.AsType[*runner.StartError](problem); unstartable {
+		problem = fmt.Errorf("%w. Install it, or run the task with another --agent", problem)
+	}
 	return a.giveUp(a.task, storable(problem.Error()))
 }
 
