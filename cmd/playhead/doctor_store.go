@@ -16,11 +16,12 @@ func verifyStore(ctx context.Context, asJSON bool) error {
 		return err
 	}
 	st, err := openStore()
-	if store.IsDamage(err) {
+	switch {
+	case store.IsDamage(err):
 		return exitError{exitDifference, withHint(err, "the store is too damaged for playhead to save any of it: move it aside to start a new one, and try `sqlite3 playhead.db .recover` on a copy")}
-	} else if err != nil && store.Exists(dir) {
+	case err != nil && store.Exists(dir):
 		return exitError{exitDifference, err}
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	defer st.Close()

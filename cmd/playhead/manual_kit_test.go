@@ -124,7 +124,7 @@ func checkMention(t *testing.T, where string, root *cobra.Command, mention strin
 	t.Helper()
 	mention, _, _ = strings.Cut(strings.ReplaceAll(mention, `\|`, "|"), " -- ")
 	named, isName := []*cobra.Command{root}, regexp.MustCompile(`^\[?[a-z][a-z|-]*\]?$`)
-	for _, word := range strings.Fields(mention) {
+	for word := range strings.FieldsSeq(mention) {
 		parent := named[0]
 		if !parent.HasAvailableSubCommands() || !isName.MatchString(word) {
 			break

@@ -212,12 +212,12 @@ func TestTaskCommandsAreRefusedInsideTheSandbox(t *testing.T) {
 			}
 		}
 	}
-	script := ""
+	var script strings.Builder
 	for _, command := range commands {
-		script += "playhead " + command + " 2>>said || echo $? >> codes\n"
+		script.WriteString("playhead " + command + " 2>>said || echo $? >> codes\n")
 	}
 	p.Setenv("PATH", filepath.Dir(testkit.Binary(t))+":"+os.Getenv("PATH"))
-	task := p.finish("Own", script)
+	task := p.finish("Own", script.String())
 	wantEqual(t, "the exit codes", p.onBranch(task, "codes")+"\n", strings.Repeat("2\n", len(commands)))
 	wantEqual(t, "the refusals", strings.Count(p.onBranch(task, "said"), "for a person to do"), len(commands))
 }

@@ -179,11 +179,12 @@ func workflowWatcher(tail bool) workflow.Watcher {
 // sayEvent adds the end of what went wrong, and no more than its cause if the rest has been seen.
 func sayEvent(event trace.Event, outputSeen bool) {
 	line := fmt.Sprintf("%s %s: %s", event.Kind, event.Outcome, event.Name)
-	if event.Kind == trace.BranchEvent {
+	switch {
+	case event.Kind == trace.BranchEvent:
 		line = event.Name // which says it all
-	} else if event.By != "" {
+	case event.By != "":
 		line += " (by " + event.By + ")"
-	} else if event.Duration >= time.Second {
+	case event.Duration >= time.Second:
 		line += " (" + view.Duration(event.Duration) + ")"
 	}
 	if event.Outcome == trace.Failed || event.Outcome == trace.Warned {
