@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"strings"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -11,8 +12,11 @@ var errDamaged = errors.New("the store is damaged")
 
 // IsDamage reports whether an error comes of damage to a store, which [Store.Verify] can then map.
 func IsDamage(err error) bool {
-	code := sqliteCode(err)
-	return code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB || errors.Is(err, errDamaged)
+	if code := sqliteCode(err); code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB {
+		return true
+	}
+	// The tables are strict, so only damage puts a value of the wrong type in one. That error has no type.
+	return errors.Is(err, errDamaged) || err != nil && strings.Contains(err.Error(), "sql: Scan error")
 }
 
 // sqliteCode returns the primary result code of an error of SQLite's, and else 0.

@@ -83,6 +83,12 @@ func TestNothingIsSweptWhileATreeCannotBeRead(t *testing.T) {
 	}
 }
 
+func TestAValueOfTheWrongTypeIsDamage(t *testing.T) {
+	if err := openIn(t, t.TempDir()).db.QueryRow(`SELECT NULL`).Scan(new(int)); !IsDamage(err) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestFilesAreLostWithTheIndexOfSums(t *testing.T) {
 	s := openIn(t, t.TempDir())
 	files, calls := recordParts(t, s), newTalk(1, 2).mustRecord(t, s)

@@ -82,7 +82,7 @@ func (s *Store) planCollection(limits Limits) (Collection, error) {
 	fitsAlready := limits.MaxSize == nil || plan.Before <= *limits.MaxSize
 	full := false
 	for _, run := range candidates {
-		if !full && !cmp.Or(run.Received, run.Started).Before(limits.Before) {
+		if !full && !isHalfMade(run) && !cmp.Or(run.Received, run.Started).Before(limits.Before) {
 			size, err := c.markRun(s.db, run.ID)
 			if err != nil {
 				return Collection{}, err

@@ -3,8 +3,10 @@ package store
 import (
 	"database/sql"
 	"errors"
+	"slices"
 	"time"
 
+	"github.com/playhead/playhead/internal/filelock"
 	"github.com/playhead/playhead/internal/trace"
 )
 
@@ -13,9 +15,12 @@ import (
 // The run keeps its id if that is one of ours and is free, and else gets one.
 //
 // Until fill has returned, the run is in no list. That spares other runs one long
-// transaction; what a crash leaves behind goes with the next gc of its age.
+// transaction; what a crash leaves behind goes with the next gc, or the next try.
 func (s *Store) Import(run *trace.Run, fill func(*Writer) error) error {
 	if err := s.CheckName(run.Name); err != nil {
+		return err
+	}
+	if err := s.removeIfHalfMade(run.ID); err != nil {
 		return err
 	}
 	if len(run.ID) != 2*idSize || !isID(run.ID) || s.holder(run.ID) != "" {
@@ -38,6 +43,27 @@ func (s *Store) Import(run *trace.Run, fill func(*Writer) error) error {
 		return closing
 	}
 	return errors.Join(err, s.Remove(run.ID))
+}
+
+// isHalfMade reports whether a run is what a killed import left, or a restore that was killed before it changed a file.
+func isHalfMade(run trace.Run) bool {
+	return run.Kind == trace.Saved && run.Status == trace.Interrupted
+}
+
+func (s *Store) removeIfHalfMade(id string) error {
+	if s.holder(id) == "" {
+		return nil
+	}
+	lock, err := filelock.Acquire(s.path(upkeepLock))
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	runs, err := s.selectRuns(`WHERE id = ?`, id)
+	if err != nil || !slices.ContainsFunc(runs, isHalfMade) {
+		return err
+	}
+	return s.remove([]string{id})
 }
 
 // CheckName reports whether a new run could have a name, by [ErrBadName].

@@ -50,3 +50,21 @@ func TestAFailedImportLeavesNoRow(t *testing.T) {
 		t.Errorf("%d rows after %v", rows, err)
 	}
 }
+
+func TestWhatAKilledImportLeftGoesWithTheNextTryOrGC(t *testing.T) {
+	t.Parallel()
+	s := openIn(t, t.TempDir())
+	for _, id := range []string{"0123456789ab", "ba9876543210"} {
+		w, err := s.begin(trace.Run{ID: id, Kind: trace.Saved, Status: trace.Running, Started: time.Now()})
+		check(t, err)
+		check(t, errors.Join(addOneCall(w), w.Close()))
+	}
+	run := trace.Run{ID: "0123456789ab", Kind: trace.Record, Status: trace.Finished, Started: time.Now()}
+	if check(t, s.Import(&run, addOneCall)); run.ID != "0123456789ab" {
+		t.Error("the second try lost its id to the first")
+	}
+	_, err := s.Collect(Limits{})
+	if check(t, err); count(t, s, `SELECT count(*) FROM runs`) != 1 || s.holder(run.ID) == "" {
+		t.Error("gc should leave just the run that is whole")
+	}
+}
