@@ -63,7 +63,7 @@ func TestTheManualsSettingsCanBeRead(t *testing.T) {
 }
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	link := regexp.MustCompile(`\]\(([^):#"]*?)(?:#([^)]*))?(?: "\w+")?\)`)
 	index := readPage(t, "README.md").prose
 	for _, page := range readManual(t) {
 		if strings.HasPrefix(page.name, "docs/") && !strings.Contains(index, "]("+page.name+")") {
