@@ -2,7 +2,7 @@
 
 export CGO_ENABLED = 0
 
-.PHONY: build generate test test-full lint bench promise dist picture tools
+.PHONY: build generate test test-full race soak fuzz lint bench promise dist picture tools
 
 build:
 	go build -o playhead ./cmd/playhead
@@ -19,6 +19,18 @@ test-full:
 	.ci/tools-full opensearch
 	go -C cmd/playhead/testdata/pdata mod download
 	go test -timeout 90m -tags full $(TESTFLAGS) ./...
+
+# The race detector, which needs gcc.
+race:
+	.ci/race
+
+# Crowds, kills, full disks and damage, each with its counts. SOAK_PERCENT scales it.
+soak:
+	go test -count=1 -v -timeout 30m -tags full -run TestSoak $(TESTFLAGS) ./cmd/playhead
+
+# Each fuzz target, for FUZZTIME.
+fuzz:
+	.ci/fuzz
 
 lint:
 	.ci/lint

@@ -54,6 +54,9 @@ func NewProject(t testing.TB) *Project {
 		"LANG=C.UTF-8",
 		"GIT_CEILING_DIRECTORIES=" + base,
 	}
+	if options, set := os.LookupEnv("GORACE"); set { // for the binary that `make race` builds
+		p.Setenv("GORACE", options)
+	}
 	return p
 }
 
