@@ -23,7 +23,7 @@ import (
 // playhead, or in a place that is not safe to use.
 var ErrRefused = errors.New("refused")
 
-// busyTimeout is how long a write waits for another process's.
+// busyTimeout is how long a write waits for a store in which nothing moves.
 const busyTimeout = time.Minute
 
 // A Store is one project's recordings. It is safe for concurrent use.
@@ -99,7 +99,7 @@ func (s *Store) Close() error { return s.db.Close() }
 
 // write runs change in a transaction that holds the write lock from its start.
 func (s *Store) write(change func(*sql.Tx) error) error {
-	tx, err := s.db.BeginTx(context.Background(), nil)
+	tx, err := s.awaitTurn()
 	if err != nil {
 		return s.explain(err)
 	}
@@ -108,6 +108,21 @@ func (s *Store) write(change func(*sql.Tx) error) error {
 		return s.explain(err)
 	}
 	return s.explain(tx.Commit())
+}
+
+// awaitTurn goes on waiting for as long as others are getting their turns. SQLite
+// keeps no queue, so in a crowd one writer can be passed over for minutes.
+func (s *Store) awaitTurn() (*sql.Tx, error) {
+	for {
+		began := time.Now()
+		tx, err := s.db.BeginTx(context.Background(), nil)
+		if sqliteCode(err) != sqlite3.SQLITE_BUSY {
+			return tx, err
+		}
+		if log, missing := os.Stat(s.path(databaseFile + "-wal")); missing != nil || !log.ModTime().After(began) {
+			return nil, err
+		}
+	}
 }
 
 // A querier is the database, or a transaction on it.

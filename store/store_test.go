@@ -2,10 +2,12 @@ package store
 
 import (
 	"bytes"
+	"database/sql"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"os"
 	"reflect"
 	"strings"
 	"sync"
@@ -277,4 +279,22 @@ func TestWatchSeesWritesAndADeath(t *testing.T) {
 	await(trace.Running)
 	check(t, w.lock.Close())
 	await(trace.Interrupted)
+}
+
+func TestAWriteGivesUpOnlyOnAStoreInWhichNothingMoves(t *testing.T) {
+	s := openIn(t, t.TempDir())
+	s.db.SetMaxOpenConns(1)
+	_, err := s.db.Exec(`PRAGMA busy_timeout = 1`)
+	check(t, err)
+	holder, err := openIn(t, s.dir).awaitTurn()
+	check(t, err)
+	write := func(lastChange time.Duration) error {
+		check(t, os.Chtimes(s.path(databaseFile+"-wal"), time.Time{}, time.Now().Add(lastChange)))
+		return s.write(func(*sql.Tx) error { return nil })
+	}
+	if write(-time.Hour) == nil {
+		t.Error("two writers had the store")
+	}
+	time.AfterFunc(50*time.Millisecond, func() { _ = holder.Rollback() })
+	check(t, write(time.Hour))
 }
