@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -161,7 +162,7 @@ func (s *soak) rotating() chore {
 	for i := range 20 {
 		name := fmt.Sprint("SECRET", i)
 		secrets[name] = randomText(40)
-		code += recoveryCodePattern.FindString(pipeToVault(s.t, s.Project, secrets[name], "set", name))
+		code = cmp.Or(recoveryCodePattern.FindString(pipeToVault(s.t, s.Project, secrets[name], "set", name)), code)
 	}
 	names := slices.Sorted(maps.Keys(secrets))
 	for _, name := range names {

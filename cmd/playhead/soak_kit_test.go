@@ -58,11 +58,11 @@ func newSoak(t *testing.T) *soak {
 	s := &soak{t: t, random: rand.New(rand.NewPCG(seed, 0)), counts: map[string]int{}}
 	s.Project, _ = withUpstream(t, s.answer)
 	t.Cleanup(func() {
-		report := fmt.Sprint("SOAK_SEED=", seed)
+		report := fmt.Append(nil, "SOAK_SEED=", seed)
 		for _, what := range slices.Sorted(maps.Keys(s.counts)) {
-			report += fmt.Sprintf("\n%7d  %s", s.counts[what], what)
+			report = fmt.Appendf(report, "\n%7d  %s", s.counts[what], what)
 		}
-		t.Log(report)
+		t.Log(string(report))
 	})
 	return s
 }
