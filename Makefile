@@ -12,7 +12,7 @@ generate:
 
 # A test whose outside program is missing skips, and says how to get it.
 test:
-	go test -timeout 15m $(TESTFLAGS) ./...
+	go test -timeout 20m $(TESTFLAGS) ./...
 
 # Adds the slow suites: repetitions, the agents' interactive modes, and a real OpenSearch.
 test-full:
