@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -18,6 +19,7 @@ func verifyStore(ctx context.Context, asJSON bool) error {
 	st, err := openStore()
 	switch {
 	case store.IsDamage(err):
+		err = errors.New(err.Error()) // or it would be sent to the doctor again
 		return exitError{exitDifference, withHint(err, "the store is too damaged for playhead to save any of it: move it aside to start a new one, and try `sqlite3 playhead.db .recover` on a copy")}
 	case err != nil && store.Exists(dir):
 		return exitError{exitDifference, err}

@@ -73,7 +73,8 @@ func report(err error) int {
 	}
 	if hinted, ok := errors.AsType[hintError](err); ok {
 		say("%s", hinted.hint)
-	} else if store.IsDamage(err) {
+	}
+	if store.IsDamage(err) {
 		say("`playhead doctor --store` says what can be saved")
 	}
 	return exit.code
