@@ -58,8 +58,8 @@ func TestRealAgentsFork(t *testing.T) {
 		wantText(t, job.MustRun("replay", "fork", "--strict").Stderr, "identical")
 	}
 	for name, agent := range realAgents() {
-		if agent.host != "" && !testkit.Full() {
-			continue // the same agents again, through the proxy
+		if (agent.host != "" || name == "gemini" || name == "opencode") && !testkit.Full() {
+			continue // the same agents again, through the proxy, and the two that are slow to start
 		}
 		t.Run(name, func(t *testing.T) {
 			testkit.Need(t, agent.program, "run `make tools`")
