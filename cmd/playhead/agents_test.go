@@ -110,6 +110,22 @@ func forEachRealAgent(t *testing.T, test func(*testing.T, realAgent)) {
 	}
 }
 
+// forClaudeOrAllAgents runs a test with Claude Code, and in the full suite with all four agents.
+func forClaudeOrAllAgents(t *testing.T, test func(*testing.T, realAgent)) {
+	names := []string{"claude"}
+	if testkit.Full() {
+		names = append(names, "codex", "gemini", "opencode")
+	}
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) {
+			testkit.Need(t, name, "run `make tools`")
+			if testkit.Isolate(t) {
+				test(t, realAgents()[name])
+			}
+		})
+	}
+}
+
 func TestRealAgentsRecordAndReplay(t *testing.T) {
 	repetitions := 1
 	if testkit.Full() {

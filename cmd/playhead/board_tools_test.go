@@ -164,18 +164,7 @@ func TestBoardToolsKeepBothEditsOfANote(t *testing.T) {
 
 func TestBoardToolsReachRealAgentsOnlyInAThread(t *testing.T) {
 	t.Parallel()
-	names := []string{"claude"}
-	if testkit.Full() {
-		names = append(names, "codex", "gemini", "opencode")
-	}
-	for _, name := range names {
-		t.Run(name, func(t *testing.T) {
-			testkit.Need(t, name, "run `make tools`")
-			if testkit.Isolate(t) {
-				workOnTheBoard(t, realAgents()[name])
-			}
-		})
-	}
+	forClaudeOrAllAgents(t, workOnTheBoard)
 }
 
 func workOnTheBoard(t *testing.T, agent realAgent) {

@@ -159,18 +159,7 @@ func mcpHome(agent realAgent, everything, filesystem string) (path, text, toolNa
 
 func TestMCPServersOfRealAgentsAreWrappedAndReplayWhenAbsent(t *testing.T) {
 	t.Parallel()
-	names := []string{"claude"}
-	if testkit.Full() {
-		names = append(names, "codex", "gemini", "opencode")
-	}
-	for _, name := range names {
-		t.Run(name, func(t *testing.T) {
-			testkit.Need(t, name, "run `make tools`")
-			if testkit.Isolate(t) {
-				recordAndReplayWithMCPServers(t, realAgents()[name])
-			}
-		})
-	}
+	forClaudeOrAllAgents(t, recordAndReplayWithMCPServers)
 }
 
 func recordAndReplayWithMCPServers(t *testing.T, agent realAgent) {
